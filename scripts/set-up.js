@@ -1,0 +1,14 @@
+// Lets `npm start` and `npm test` work on a fresh clone: installs and builds whatever is out of date.
+import { execSync } from 'node:child_process';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+
+const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const newestIn = (folder) =>
+  Math.max(...readdirSync(folder, { recursive: true }).map((name) => modified(join(folder, name))));
+const run = (command) => execSync(command, { stdio: 'inherit' });
+
+const installed = () => modified('node_modules/.package-lock.json');
+if (installed() < modified('package-lock.json')) run('npm ci --include=dev --ignore-scripts');
+if (modified('dist/.built') < Math.max(installed(), newestIn('src'), newestIn('scripts')))
+  run('npm run build');

@@ -1,0 +1,109 @@
+import * as z from 'zod';
+import { email, hex32, id, linkToken, secondFactor, time } from './fields.ts';
+import { route } from './route.ts';
+
+export const account = z.object({
+  id,
+  email: z.string(),
+  /** Until a second factor is proved, the session can only enrol one. */
+  enrolled: z.boolean(),
+  recoveryCodesLeft: z.int(),
+});
+export type Account = z.output<typeof account>;
+
+export const signUp = route({
+  method: 'post',
+  path: '/accounts',
+  summary: 'Mail a sign-up link. The answer is the same for new and known addresses',
+  access: 'public',
+  body: z.object({ email }),
+  status: 202,
+  response: z.object({}),
+});
+
+export const readSignUp = route({
+  method: 'post',
+  path: '/accounts/pending',
+  summary: 'Tell which address a sign-up link is for, without using the link up',
+  access: 'public',
+  body: z.object({ token: linkToken }),
+  response: z.object({ email: z.string() }),
+});
+
+export const verifyAccount = route({
+  method: 'post',
+  path: '/accounts/verify',
+  summary: 'Create the account and start a session',
+  access: 'public',
+  body: z.object({ token: linkToken, loginSecret: hex32 }),
+  response: account,
+  status: 201,
+});
+
+export const logIn = route({
+  method: 'post',
+  path: '/sessions',
+  summary: 'Log in',
+  access: 'public',
+  body: z.object({ email, loginSecret: hex32, ...secondFactor }),
+  response: account,
+  status: 201,
+});
+
+export const listSessions = route({
+  method: 'get',
+  path: '/sessions',
+  summary: 'List the live sessions',
+  access: 'session',
+  response: z.object({
+    items: z.array(
+      z.object({
+        id,
+        current: z.boolean(),
+        userAgent: z.string(),
+        ip: z.string(),
+        createdAt: time,
+        lastSeenAt: time,
+      }),
+    ),
+  }),
+});
+
+export const logOut = route({
+  method: 'delete',
+  path: '/sessions/current',
+  summary: 'Log out',
+  access: 'enrolling',
+});
+
+export const endSession = route({
+  method: 'delete',
+  path: '/sessions/:id',
+  summary: 'End a session',
+  access: 'session',
+});
+
+export const getAccount = route({
+  method: 'get',
+  path: '/account',
+  summary: 'Read the account',
+  access: 'enrolling',
+  response: account,
+});
+
+export const startTotp = route({
+  method: 'post',
+  path: '/account/totp',
+  summary: 'Start the first enrolment of an authenticator',
+  access: 'enrolling',
+  response: z.object({ uri: z.string() }),
+});
+
+export const confirmTotp = route({
+  method: 'post',
+  path: '/account/totp/confirm',
+  summary: 'Prove a code from the new authenticator',
+  access: 'enrolling',
+  body: z.object({ otp: z.string().max(20) }),
+  response: z.object({ recoveryCodes: z.array(z.string()) }),
+});

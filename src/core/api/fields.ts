@@ -1,0 +1,56 @@
+// Fields that many routes share. Codecs give programs bigints and dates where JSON has numbers and text.
+import * as z from 'zod';
+import { MAX_PSBT_BASE64_LENGTH, MAX_SATS } from '../limits.ts';
+
+// Zod would otherwise probe for `eval`, which the content security policy reports as a violation.
+z.config({ jitless: true });
+
+const satoshis = (least: bigint) =>
+  z.codec(z.int().min(Number(least)).max(Number(MAX_SATS)), z.bigint(), { decode: BigInt, encode: Number });
+
+export const sats = satoshis(0n).describe('Satoshis');
+export const signedSats = satoshis(-MAX_SATS).describe('Satoshis; negative when they leave the wallet');
+export const feeRate = z.number().positive().describe('sat/vB');
+
+export const time = z.codec(z.iso.datetime(), z.date(), {
+  decode: (text) => new Date(text),
+  encode: (date) => date.toISOString(),
+});
+
+export const id = z.uuid();
+export const hex32 = z
+  .string()
+  .regex(/^[0-9a-fA-F]{64}$/, 'must be 32 bytes as hex')
+  .toLowerCase();
+export const outpoint = z.object({ txid: hex32, vout: z.int().min(0).max(0xffffffff) });
+export const psbt = z.string().max(MAX_PSBT_BASE64_LENGTH).describe('Base64');
+
+/** Text that a person typed: one line, and nothing that Postgres cannot store. */
+export const line = (most: number) =>
+  z
+    .string()
+    .trim()
+    .max(most)
+    .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must not contain control characters');
+
+/** Spelled as the login secret's salt spells it. One mailbox only: no name, list or comment. */
+export const email = z
+  .string()
+  .trim()
+  .normalize('NFC')
+  .toLowerCase()
+  .max(254)
+  .regex(/^[^\s\p{C}@<>()[\],;:"\\]+@[^\s\p{C}@<>()[\],;:"\\]+$/u, 'must be an email address');
+
+export const encryptedKey = z.string().regex(/^6P[1-9A-HJ-NP-Za-km-z]{56}$/, 'must be a BIP38 string');
+export const linkToken = z.string().max(200).describe('From a mailed link, after `#token=`');
+
+/** A fresh second factor, for this one request. */
+export const secondFactor = { otp: z.string().max(20).optional().describe('Authenticator code') };
+
+export const pageQuery = {
+  cursor: line(200).optional().describe('`nextCursor` of the page before'),
+  limit: z.coerce.number().int().min(1).max(500).optional().describe('Default 50'),
+};
+export const page = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), nextCursor: z.string().nullable() });

@@ -1,0 +1,18 @@
+import * as z from 'zod';
+import { NETWORK_NAMES } from '../names.ts';
+import { time } from './fields.ts';
+import { route } from './route.ts';
+
+export const getInfo = route({
+  method: 'get',
+  path: '/info',
+  summary: 'Tell which network the service is on',
+  access: 'public',
+  response: z.object({
+    network: z.enum(NETWORK_NAMES),
+    practice: z.boolean(),
+    electrumUrl: z.string().optional(),
+    /** The clock that waits and limits run on. */
+    now: time,
+  }),
+});

@@ -1,0 +1,44 @@
+import type * as z from 'zod';
+
+export const API_PREFIX = '/api/v1';
+
+export const SCOPES = ['read', 'receive', 'spend'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/**
+ * Who may call a route. `enrolling` is any session, even one whose account has no second factor yet.
+ * A scope admits a session, or a token that has that scope.
+ */
+export type Access = 'public' | 'enrolling' | 'session' | Scope;
+
+/** One description serves the server's validation, the SDK's types and the OpenAPI document. */
+export interface Route {
+  method: 'get' | 'post' | 'put' | 'patch' | 'delete';
+  /** Below the prefix. Every `:name` in it is a UUID. */
+  path: string;
+  summary: string;
+  access: Access;
+  query?: z.ZodObject;
+  body?: z.ZodType;
+  /** Without one, the answer has no body. */
+  response?: z.ZodType;
+  /** Default: 200, or 204 when there is no body. */
+  status?: 200 | 201 | 202;
+  /** The body may carry a PSBT, so it gets the larger size limit. */
+  large?: true;
+}
+
+export const route = <const R extends Route>(description: R): R => description;
+
+type ParamNames<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
+  ? Name | ParamNames<Rest>
+  : Path extends `${string}:${infer Name}`
+    ? Name
+    : never;
+
+type Decoded<R, Part extends string> = R extends Record<Part, infer Schema> ? z.output<Schema> : undefined;
+
+export type ParamsOf<R extends Route> = Record<ParamNames<R['path']>, string>;
+export type QueryOf<R extends Route> = Decoded<R, 'query'>;
+export type BodyOf<R extends Route> = Decoded<R, 'body'>;
+export type ResponseOf<R extends Route> = R extends { response: infer Schema } ? z.output<Schema> : void;

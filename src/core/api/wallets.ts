@@ -1,0 +1,102 @@
+import * as z from 'zod';
+import { MAX_INDEX } from '../limits.ts';
+import { SCRIPT_TYPE_NAMES } from '../names.ts';
+import { encryptedKey, hex32, id, line, sats, secondFactor, time } from './fields.ts';
+import { policy } from './policy.ts';
+import { route } from './route.ts';
+
+export const wallet = z.object({
+  id,
+  name: z.string(),
+  scriptType: z.enum(SCRIPT_TYPE_NAMES),
+  descriptor: z.string(),
+  /** `null` until the wallet is complete. */
+  seal: z.string().nullable(),
+  /** False when the user key lives in an outside signer. */
+  hasEncryptedUserKey: z.boolean(),
+  policy,
+  /** What the daily limit still allows, and when more is next free. */
+  allowance: z.object({ remaining: sats, nextFreeAt: time.nullable() }),
+  balance: z.object({ confirmed: sats, pending: sats, spendable: sats }),
+  createdAt: time,
+});
+export type Wallet = z.output<typeof wallet>;
+
+const publicKey = z.string().max(400).describe('`[fingerprint/path]xpub`, or a compressed public key in hex');
+
+export const createWallet = route({
+  method: 'post',
+  path: '/wallets',
+  summary: 'Create a wallet from two public keys; the service adds the third',
+  access: 'session',
+  body: z.object({
+    name: line(60).min(1),
+    scriptType: z.enum(SCRIPT_TYPE_NAMES).optional().describe('Default `p2sh`'),
+    userKey: publicKey,
+    encryptedUserKey: encryptedKey.optional(),
+    backupKey: publicKey,
+    policy: z.strictObject(policy.shape).partial().optional(),
+  }),
+  response: wallet,
+  status: 201,
+});
+
+export const sealWallet = route({
+  method: 'put',
+  path: '/wallets/:id/seal',
+  summary: 'Complete a wallet by storing its seal',
+  access: 'session',
+  body: z.object({ seal: hex32 }),
+  response: wallet,
+});
+
+export const discardWallet = route({
+  method: 'delete',
+  path: '/wallets/:id',
+  summary: 'Discard a wallet that was never sealed',
+  access: 'session',
+});
+
+export const listWallets = route({
+  method: 'get',
+  path: '/wallets',
+  summary: 'List the wallets',
+  access: 'read',
+  response: z.object({ items: z.array(wallet) }),
+});
+
+export const getWallet = route({
+  method: 'get',
+  path: '/wallets/:id',
+  summary: 'Read a wallet',
+  access: 'read',
+  response: wallet,
+});
+
+export const releaseUserKey = route({
+  method: 'post',
+  path: '/wallets/:id/user-key',
+  summary: 'Fetch the encrypted user key, to print its sheet or save the wallet file',
+  access: 'session',
+  body: z.object({ ...secondFactor }),
+  response: z.object({ encryptedUserKey: encryptedKey.optional() }),
+});
+
+const address = z.object({ address: z.string(), index: z.int().min(0).max(MAX_INDEX) });
+
+export const newAddress = route({
+  method: 'post',
+  path: '/wallets/:id/addresses',
+  summary: 'Issue a new receiving address',
+  access: 'receive',
+  response: address,
+  status: 201,
+});
+
+export const currentAddress = route({
+  method: 'post',
+  path: '/wallets/:id/addresses/current',
+  summary: 'Give the same receiving address until it is paid. It is never one that was issued as new',
+  access: 'receive',
+  response: address,
+});

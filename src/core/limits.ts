@@ -1,0 +1,14 @@
+export const MAX_SATS = 2_100_000_000_000_000n;
+
+/** No address index lies further than this past the highest one paid, so a scan with this gap finds all. */
+export const GAP = 1000;
+/** A client refuses a higher index: coins sent there could be held to ransom. */
+export const MAX_INDEX = 1_000_000;
+
+export const MAX_RECIPIENTS = 1000;
+/** Above either of these a fee is taken for a mistake or a theft. */
+export const MAX_FEE_SAT_PER_KVB = 1_000_000;
+export const MAX_FEE_SATS = 10_000_000n;
+
+/** Room for a full-size transaction whose parents are large batches. */
+export const MAX_PSBT_BASE64_LENGTH = 16_000_000;

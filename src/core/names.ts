@@ -1,0 +1,15 @@
+// The product's fixed vocabularies, free of imports so that the login page stays small.
+
+export const NETWORK_NAMES = ['mainnet', 'testnet', 'testnet4', 'signet', 'regtest'] as const;
+export type NetworkName = (typeof NETWORK_NAMES)[number];
+
+export const SCRIPT_TYPE_NAMES = ['p2sh', 'p2sh-p2wsh', 'p2wsh'] as const;
+export type ScriptTypeName = (typeof SCRIPT_TYPE_NAMES)[number];
+
+/** In descriptor order. */
+export const KEY_ROLES = ['user', 'backup', 'service'] as const;
+export type KeyRole = (typeof KEY_ROLES)[number];
+
+export const RECEIVE = 0;
+export const CHANGE = 1;
+export type Branch = typeof RECEIVE | typeof CHANGE;

@@ -1,0 +1,18 @@
+import type { Knex } from 'knex';
+import type { Logger } from 'pino';
+import type { NetworkName } from '../core/names.ts';
+import type { Clock } from './infra/clock.ts';
+import type { Jobs } from './infra/jobs.ts';
+import type { MasterKeys } from './infra/master-keys.ts';
+
+/** What every feature is handed. Nothing in the server reaches for a global. */
+export interface Context {
+  db: Knex;
+  clock: Clock;
+  jobs: Jobs;
+  log: Logger;
+  masterKeys: MasterKeys;
+  network: NetworkName;
+  /** Where people reach the service: an origin, with no trailing slash. */
+  publicUrl: string;
+}
