@@ -1,0 +1,25 @@
+import { secp256k1 } from '@noble/curves/secp256k1.js';
+import { uniformCurve } from './curve.ts';
+
+const { Point, utils } = secp256k1;
+const { BASE, Fn } = Point;
+
+export const curve = uniformCurve({
+  isPoint: (point) => utils.isValidPublicKey(point),
+  isPrivate: utils.isValidSecretKey,
+  pointFromScalar: secp256k1.getPublicKey,
+  // A tweak to a public key is itself public, so variable time does no harm.
+  pointAddScalar: (point, tweak, compressed) =>
+    Point.fromBytes(point)
+      .add(BASE.multiplyUnsafe(Fn.fromBytes(tweak)))
+      .toBytes(compressed),
+  privateAdd(privateKey, tweak) {
+    if (!utils.isValidSecretKey(privateKey)) return null;
+    const sum = Fn.add(Fn.fromBytes(privateKey), Fn.fromBytes(tweak));
+    return sum === 0n ? null : Fn.toBytes(sum);
+  },
+  sign: (hash, privateKey, extraEntropy) =>
+    secp256k1.sign(hash, privateKey, { prehash: false, lowS: true, extraEntropy: extraEntropy ?? false }),
+  verify: (hash, point, signature, strict) =>
+    secp256k1.verify(signature, hash, point, { prehash: false, lowS: strict }),
+});

@@ -1,0 +1,42 @@
+/** The operations on secp256k1 that the wallet needs, named as `bip32` expects them. */
+export interface Curve {
+  isPoint(point: Uint8Array): boolean;
+  isPrivate(privateKey: Uint8Array): boolean;
+  pointFromScalar(privateKey: Uint8Array, compressed?: boolean): Uint8Array | null;
+  pointAddScalar(point: Uint8Array, tweak: Uint8Array, compressed?: boolean): Uint8Array | null;
+  privateAdd(privateKey: Uint8Array, tweak: Uint8Array): Uint8Array | null;
+  /** A 64-byte signature with an RFC 6979 nonce and low S. */
+  sign(hash: Uint8Array, privateKey: Uint8Array, extraEntropy?: Uint8Array): Uint8Array;
+  /** `strict` refuses high S, which nodes do not relay. */
+  verify(hash: Uint8Array, point: Uint8Array, signature: Uint8Array, strict?: boolean): boolean;
+}
+
+function orElse<T>(refusal: T, attempt: () => T): T {
+  try {
+    return attempt();
+  } catch {
+    return refusal;
+  }
+}
+
+/** libsecp256k1 also reads the hybrid forms 06 and 07, which nodes do not relay. */
+const isStandardForm = (point: Uint8Array) => point.length === 33 || (point.length === 65 && point[0] === 4);
+
+/** The libraries disagree on which bad inputs throw. Here only `sign` does; the rest answer false or null. */
+export const uniformCurve = (library: Curve): Curve => ({
+  isPoint: (point) => isStandardForm(point) && orElse(false, () => library.isPoint(point)),
+  isPrivate: (privateKey) => orElse(false, () => library.isPrivate(privateKey)),
+  pointFromScalar: (privateKey, compressed = true) =>
+    orElse(null, () => library.pointFromScalar(privateKey, compressed)),
+  pointAddScalar: (point, tweak, compressed = true) =>
+    isStandardForm(point) ? orElse(null, () => library.pointAddScalar(point, tweak, compressed)) : null,
+  privateAdd: (privateKey, tweak) => orElse(null, () => library.privateAdd(privateKey, tweak)),
+  sign: (hash, privateKey, extraEntropy) => {
+    if (hash.length !== 32) throw new RangeError('Only a 32-byte hash can be signed.');
+    return library.sign(hash, privateKey, extraEntropy);
+  },
+  verify: (hash, point, signature, strict = false) =>
+    hash.length === 32 &&
+    isStandardForm(point) &&
+    orElse(false, () => library.verify(hash, point, signature, strict)),
+});
