@@ -1,3 +1,5 @@
+import { TercetError } from '../errors.ts';
+
 export interface ScryptCost {
   N: number;
   r: number;
@@ -14,3 +16,9 @@ export type Scrypt = (
   length: number,
   onProgress?: OnProgress,
 ) => Promise<Uint8Array>;
+
+export const faultyDevice = () =>
+  new TercetError(
+    'faulty_device',
+    'This device got a test calculation wrong, so it is not safe to handle keys on. Try another browser or computer.',
+  );
