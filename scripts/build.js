@@ -1,0 +1,75 @@
+// Builds dist/. Name parts to build only those: node scripts/build.js app cli
+import { execFile } from 'node:child_process';
+import { chmodSync, writeFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { build } from 'vite';
+import { forBrowser, forNode, fromRoot } from './build/settings.js';
+
+const SDK_ENTRY = fromRoot('src/sdk/index.ts');
+/** CommonJS under Jest cannot require() these. */
+const ESM_ONLY = ['@noble/curves', '@noble/hashes', '@scure/base', '@scure/bip39'];
+
+const parts = {
+  app: () =>
+    build(
+      forBrowser({
+        root: fromRoot('src/client/app'),
+        // Every asset is a file, since the Content-Security-Policy allows few data: URLs.
+        build: { outDir: fromRoot('dist/app'), emptyOutDir: true, assetsInlineLimit: 0 },
+      }),
+    ),
+
+  async cli() {
+    const output = {
+      entryFileNames: 'main.js',
+      chunkFileNames: '[name]-[hash].js',
+      banner: (chunk) => (chunk.isEntry && !chunk.code?.startsWith('#!') ? '#!/usr/bin/env node' : ''),
+    };
+    await build(
+      forNode([], {
+        build: {
+          outDir: 'dist/cli',
+          emptyOutDir: true,
+          rolldownOptions: { input: fromRoot('src/cli/main.ts'), output },
+        },
+      }),
+    );
+    chmodSync(fromRoot('dist/cli/main.js'), 0o755);
+  },
+
+  async sdk() {
+    const oneFile = (format, entryFileNames) => ({ format, entryFileNames, codeSplitting: false });
+    const output = [oneFile('es', 'index.js'), oneFile('cjs', 'index.cjs')];
+    await build(
+      forNode(ESM_ONLY, { build: { outDir: 'dist/sdk', rolldownOptions: { input: SDK_ENTRY, output } } }),
+    );
+    await build(
+      forBrowser({
+        publicDir: false,
+        build: {
+          outDir: 'dist/sdk',
+          lib: { entry: SDK_ENTRY },
+          rolldownOptions: { output: [oneFile('es', 'browser.js')] },
+        },
+      }),
+    );
+  },
+
+  // Declarations only: `npm run types` does the checking.
+  types: () =>
+    promisify(execFile)(process.execPath, [
+      fromRoot('node_modules/typescript/bin/tsc'),
+      '-p',
+      fromRoot('tsconfig.sdk.json'),
+    ]),
+};
+
+const names = process.argv.slice(2);
+const unknown = names.find((name) => !Object.hasOwn(parts, name));
+if (unknown) {
+  console.error(`There is no part "${unknown}". The parts are: ${Object.keys(parts).join(', ')}.`);
+  process.exit(1);
+}
+
+await Promise.all((names.length ? names : Object.keys(parts)).map((name) => parts[name]()));
+if (!names.length) writeFileSync(fromRoot('dist/.built'), '');

@@ -1,0 +1,59 @@
+// The Vite settings that every bundle starts from.
+import { existsSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { mergeConfig } from 'vite';
+
+export const fromRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+/**
+ * `bip38` takes no scrypt of ours, and its dependencies are slow and assume Node. For it and its `bs58check`
+ * alone, each dependency with a namesake in bip38-shims/ is swapped for that file.
+ */
+const bip38Shims = {
+  name: 'bip38-shims',
+  enforce: 'pre',
+  resolveId: {
+    filter: { id: /^[a-z-]+$/ },
+    handler(name, importer) {
+      const shim = fromRoot(`src/core/crypto/bip38-shims/${name}.ts`);
+      if (/node_modules\/(bip38|bs58check)\/index\.js$/.test(importer) && existsSync(shim))
+        return this.resolve(shim);
+    },
+  },
+};
+
+const common = {
+  configFile: false,
+  envDir: false,
+  root: fromRoot(''),
+  logLevel: 'warn',
+  plugins: [bip38Shims],
+  build: { reportCompressedSize: false, emptyOutDir: false },
+};
+
+/** scrypt's WebAssembly and worker are inlined, so a browser bundle fetches nothing for them, even from file://. */
+export const forBrowser = (config) =>
+  mergeConfig(
+    mergeConfig(common, {
+      define: { 'process.env.NODE_ENV': '"production"' },
+      oxc: { jsx: { development: false } },
+      build: { target: 'es2022', modulePreload: { polyfill: false }, chunkSizeWarningLimit: 2000 },
+    }),
+    config,
+  );
+
+const { dependencies } = JSON.parse(readFileSync(fromRoot('package.json'), 'utf8'));
+
+/** Runtime dependencies stay outside, but for those named in `bundled` and `bip38`, which would lose its shims. */
+export const forNode = (bundled, config) =>
+  mergeConfig(
+    mergeConfig(common, {
+      publicDir: false,
+      ssr: {
+        noExternal: true,
+        external: Object.keys(dependencies).filter((name) => name !== 'bip38' && !bundled.includes(name)),
+      },
+      build: { ssr: true, target: 'node20.19' },
+    }),
+    config,
+  );
