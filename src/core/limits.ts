@@ -12,3 +12,8 @@ export const MAX_FEE_SATS = 10_000_000n;
 
 /** Room for a full-size transaction whose parents are large batches. */
 export const MAX_PSBT_BASE64_LENGTH = 16_000_000;
+
+export const MAX_BODY_BYTES = 262_144;
+export const MAX_LARGE_BODY_BYTES = MAX_PSBT_BASE64_LENGTH + MAX_BODY_BYTES;
+export const MAX_BODY_DEPTH = 16;
+export const MAX_BODY_VALUES = 50_000;

@@ -22,10 +22,12 @@ export interface Route {
   body?: z.ZodType;
   /** Without one, the answer has no body. */
   response?: z.ZodType;
-  /** Default: 200, or 204 when there is no body. */
+  /** Default: 200, or 204 when there is no body. A logged-in POST that answers 201 takes an `Idempotency-Key`. */
   status?: 200 | 201 | 202;
   /** The body may carry a PSBT, so it gets the larger size limit. */
   large?: true;
+  /** Members of the answer that are secrets: never saved, so a replayed answer lacks them. */
+  shownOnce?: readonly string[];
 }
 
 export const route = <const R extends Route>(description: R): R => description;

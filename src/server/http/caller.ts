@@ -1,0 +1,19 @@
+import type { Scope } from '../../core/api/route.ts';
+
+export interface SessionCaller {
+  kind: 'session';
+  accountId: string;
+  sessionId: string;
+  /** `enrolling` gave only the password, `recovering` a recovery code too, `proved` a second factor. */
+  standing: 'enrolling' | 'recovering' | 'proved';
+}
+
+export interface TokenCaller {
+  kind: 'token';
+  accountId: string;
+  tokenId: string;
+  walletId: string;
+  scopes: Scope[];
+}
+
+export type Caller = SessionCaller | TokenCaller;

@@ -1,0 +1,47 @@
+import type { Request, Response } from 'express';
+import type { BodyOf, ParamsOf, QueryOf, ResponseOf, Route } from '../../core/api/route.ts';
+import type { AccountRow } from '../accounts/queries.ts';
+import type { Context } from '../context.ts';
+import type { Trx } from '../infra/database.ts';
+import type { Caller, SessionCaller } from './caller.ts';
+
+type CallerOf<R extends Route> = R['access'] extends 'public'
+  ? undefined
+  : R['access'] extends 'enrolling' | 'session'
+    ? SessionCaller
+    : Caller;
+
+/** What checks of passwords and second factors need to know about any request. */
+export interface Visit {
+  ctx: Context;
+  req: Request;
+  res: Response;
+  /** A hash of method, path and body, less the second factor: what a passkey signs for. */
+  fingerprint(): string;
+}
+
+/** A request that has passed its route's access rule and schemas. */
+export interface Call<R extends Route> extends Visit {
+  caller: CallerOf<R>;
+  params: ParamsOf<R>;
+  query: QueryOf<R>;
+  body: BodyOf<R>;
+  /**
+   * Makes the answer in one transaction under the caller's account lock. With an `Idempotency-Key`, the
+   * answer is saved in that same transaction, so no crash can separate the two.
+   */
+  transact(work: (trx: Trx, account: AccountRow) => Promise<ResponseOf<R>>): Promise<ResponseOf<R>>;
+}
+
+export interface Endpoint {
+  route: Route;
+  handle(call: never): Promise<unknown>;
+}
+
+export const endpoint = <R extends Route>(
+  route: R,
+  handle: (call: Call<R>) => Promise<ResponseOf<R>>,
+): Endpoint => ({
+  route,
+  handle,
+});

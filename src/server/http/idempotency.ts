@@ -1,0 +1,63 @@
+import type { Request } from 'express';
+import type { Route } from '../../core/api/route.ts';
+import { TercetError } from '../../core/errors.ts';
+import type { Context } from '../context.ts';
+import { sha256 } from '../infra/bearer-secrets.ts';
+import { after, DAY } from '../infra/clock.ts';
+import type { Db, Trx } from '../infra/database.ts';
+import type { Caller } from './caller.ts';
+
+const KEPT_FOR = 7 * DAY;
+
+const inProgress = () =>
+  new TercetError('request_in_progress', 'A request with this Idempotency-Key is still running. Repeat it.', {
+    retryAfter: 1,
+  });
+
+/** Only successes are saved: a refused request changed nothing, so repeating it is safe. */
+export function idempotencyOf(
+  ctx: Context,
+  route: Route,
+  caller: Caller,
+  req: Request,
+  fingerprint: () => string,
+) {
+  const header = req.get('Idempotency-Key');
+  if (header === undefined || route.method !== 'post' || route.status !== 201) return undefined;
+  const key = header.replace(/^"(.*)"$/, '$1');
+  if (!/^[\x20-\x7e]{1,255}$/.test(key)) {
+    throw new TercetError('invalid_request', 'Idempotency-Key: must be 1 to 255 printable ASCII characters.');
+  }
+  // A wallet's tokens share their keys, so that a retry is still safe after a token is swapped for a new one.
+  const scope = caller.kind === 'token' ? caller.walletId : caller.accountId;
+  const id = { account_id: caller.accountId, key_hash: sha256(`${scope}\n${key}`) };
+
+  async function find(db: Db) {
+    const saved = await db('idempotency_keys')
+      .where(id)
+      .first<{ fingerprint: string; answer: unknown } | undefined>('fingerprint', 'answer');
+    if (!saved || saved.fingerprint === fingerprint()) return saved;
+    throw new TercetError('idempotency_key_reused', 'This Idempotency-Key was used for a different request.');
+  }
+
+  return {
+    find,
+    /** The lock ends with the transaction, so a crash leaves no key stuck. */
+    async begin(trx: Trx) {
+      const { rows } = await trx.raw<{ rows: { locked: boolean }[] }>(
+        'select pg_try_advisory_xact_lock(?) as locked',
+        [`${id.key_hash.readBigInt64BE()}`],
+      );
+      if (!rows[0]!.locked || (await find(trx))) throw inProgress();
+    },
+    async save(trx: Trx, answer: unknown) {
+      const kept = Object.entries(answer as object).filter(([name]) => !route.shownOnce?.includes(name));
+      await trx('idempotency_keys').insert({
+        ...id,
+        fingerprint: fingerprint(),
+        answer: JSON.stringify(Object.fromEntries(kept)),
+        expires_at: after(ctx.clock.wallNow(), KEPT_FOR),
+      });
+    },
+  };
+}

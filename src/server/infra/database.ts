@@ -1,0 +1,36 @@
+import { readdir, readFile } from 'node:fs/promises';
+import knex, { type Knex } from 'knex';
+import { packageFile } from './package-files.ts';
+
+export type Trx = Knex.Transaction;
+export type Db = Knex | Trx;
+
+export function openDatabase(url: string, poolSize: number): Knex {
+  return knex({
+    client: 'pg',
+    connection: { connectionString: url, keepAlive: true },
+    pool: { min: 0, max: poolSize },
+    // Otherwise a failed query's values are pasted into its error, and from there into the log.
+    compileSqlOnError: false,
+    // Knex prints to the console what it also throws.
+    log: { warn() {}, error() {} },
+  });
+}
+
+const migrationSource: Knex.MigrationSource<string> = {
+  getMigrations: async () => (await readdir(packageFile('migrations'))).sort(),
+  getMigrationName: (name) => name,
+  getMigration: async (name) => ({
+    up: async (db) => db.raw(await readFile(packageFile('migrations', name), 'utf8')),
+    down: () => Promise.reject(new Error('Migrations only go forward. Restore a backup instead.')),
+  }),
+};
+
+/** Applies the pending migrations and names them. Instances that start together take turns. */
+export function migrate(db: Knex): Promise<string[]> {
+  return db.transaction(async (trx) => {
+    await trx.raw("select pg_advisory_xact_lock(hashtext('tercet/migrate'))");
+    const [, applied] = (await trx.migrate.latest({ migrationSource })) as [number, string[]];
+    return applied;
+  });
+}

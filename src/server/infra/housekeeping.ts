@@ -1,0 +1,18 @@
+import type { Context } from '../context.ts';
+import { after, DAY } from './clock.ts';
+
+/** Frees space only: every reader checks expiry for itself. */
+export async function deleteExpiredRows({ db, clock }: Context) {
+  const now = clock.now();
+  const wallNow = clock.wallNow();
+  await db('throttles').where('expire', '<', Date.now()).delete();
+  await db('links').where('expires_at', '<', now).delete();
+  await db('mails')
+    .whereNull('due_at')
+    .where('created_at', '<', after(now, -30 * DAY))
+    .delete();
+  await db('sessions').where('last_seen_at', '<', after(wallNow, -DAY)).delete();
+  for (const table of ['secrets', 'challenges', 'idempotency_keys']) {
+    await db(table).where('expires_at', '<', wallNow).delete();
+  }
+}

@@ -1,0 +1,60 @@
+// A job is a row with `due_at` and `attempts`, written in the transaction that causes it. There is no
+// separate queue to fall out of step with the records, and retries follow the service's clock.
+import type { Logger } from 'pino';
+import type { Context } from '../context.ts';
+import { after } from './clock.ts';
+import type { Trx } from './database.ts';
+import { startLoop, type Loop } from './loop.ts';
+
+export class Jobs {
+  readonly #loops = new Map<string, Pick<Loop, 'wake' | 'stop'> & Partial<Loop>>();
+
+  constructor(private readonly log: Logger) {}
+
+  start(name: string, intervalMs: number, work: () => Promise<unknown>) {
+    this.adopt(name, startLoop(this.log, name, intervalMs, work));
+  }
+
+  adopt(name: string, loop: Pick<Loop, 'wake' | 'stop'>) {
+    this.#loops.set(name, loop);
+  }
+
+  /** Spares the job its polling interval. Other instances find the row by themselves. */
+  wakeAfter(trx: Trx, name: string) {
+    trx.executionPromise.then(
+      () => this.#loops.get(name)?.wake(),
+      () => {},
+    );
+  }
+
+  /** Runs each job once, in the order they were started. */
+  async runAll() {
+    for (const loop of this.#loops.values()) await loop.pass?.();
+  }
+
+  async stop() {
+    await Promise.all([...this.#loops.values()].map((loop) => loop.stop()));
+  }
+}
+
+/** Takes due rows for `leaseMs`. If this process dies, they simply come due again. */
+export async function claimDue<Row>(
+  ctx: Context,
+  table: string,
+  leaseMs: number,
+  most: number,
+): Promise<Row[]> {
+  const now = ctx.clock.now();
+  const { rows } = await ctx.db.raw<{ rows: Row[] }>(
+    `with due as materialized (
+       select id from :table: where due_at <= :now order by due_at limit :most for update skip locked)
+     update :table: job set due_at = :until, attempts = attempts + 1
+     from due where job.id = due.id returning job.*`,
+    { table, now, most, until: after(now, leaseMs) },
+  );
+  return rows;
+}
+
+/** Two seconds after the first attempt, doubling up to `longestMs`. */
+export const retryTime = (ctx: Context, attempts: number, longestMs: number) =>
+  after(ctx.clock.now(), Math.min(1000 * 2 ** attempts, longestMs));

@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import type { Context } from '../context.ts';
+import { MINUTE } from './clock.ts';
+import type { Trx } from './database.ts';
+import { claimDue, retryTime } from './jobs.ts';
+import { deleteSecret, readSecret, storeSecret } from './secrets.ts';
+
+export interface Mail {
+  to: string;
+  subject: string;
+  text: string;
+}
+
+export interface Mailer {
+  /** `refused` is the mail server's final word on this recipient. Anything worth retrying throws. */
+  send(mail: Mail): Promise<'sent' | 'refused'>;
+}
+
+// Mail carries links that act, so it is encrypted until it is sent and forgotten afterwards.
+const label = (id: string) => ({ name: `mail/${id}` });
+
+/** `topic` lets a delayed action see when its notices have left. */
+export async function queueMail(ctx: Context, trx: Trx, mail: Mail, topic?: string) {
+  const id = randomUUID();
+  const now = ctx.clock.now();
+  await trx('mails').insert({ id, topic: topic ?? null, due_at: now, created_at: now });
+  await storeSecret(ctx, trx, label(id), Buffer.from(JSON.stringify(mail)));
+  ctx.jobs.wakeAfter(trx, 'mail');
+}
+
+interface MailRow {
+  id: string;
+  attempts: number;
+}
+
+/** Stops at the first failure: while the mail server is down, the rest would fail too. */
+export async function sendDueMail(ctx: Context, mailer: Mailer) {
+  for (;;) {
+    const [row] = await claimDue<MailRow>(ctx, 'mails', MINUTE, 1);
+    if (!row || !(await deliver(ctx, mailer, row))) return;
+  }
+}
+
+async function deliver(ctx: Context, mailer: Mailer, { id, attempts }: MailRow): Promise<boolean> {
+  const stored = await readSecret(ctx, ctx.db, label(id));
+  if (!stored) return true; // Another instance has just sent it.
+  let outcome: 'sent' | 'refused';
+  try {
+    outcome = await mailer.send(JSON.parse(stored.toString()) as Mail);
+  } catch (err) {
+    ctx.log.warn({ err, mailId: id, attempts }, 'Mail could not be sent and will be tried again');
+    await ctx
+      .db('mails')
+      .where({ id })
+      .whereNotNull('due_at')
+      .update({ due_at: retryTime(ctx, attempts, 5 * MINUTE) });
+    return false;
+  }
+  if (outcome === 'refused') ctx.log.warn({ mailId: id }, 'The mail server refused a recipient for good');
+  await ctx.db.transaction(async (trx) => {
+    await trx('mails')
+      .where({ id })
+      .update({ due_at: null, sent_at: outcome === 'sent' ? ctx.clock.now() : null });
+    await deleteSecret(trx, label(id));
+    ctx.jobs.wakeAfter(trx, 'actions');
+  });
+  return true;
+}

@@ -1,0 +1,28 @@
+import { TercetError } from '../../core/errors.ts';
+
+export interface PageQuery {
+  cursor?: string;
+  limit?: number;
+}
+
+export const pageSize = (query: PageQuery) => query.limit ?? 50;
+
+/** Reads a cursor that is a row's sequence number. */
+export function seqCursor({ cursor }: PageQuery): string | undefined {
+  if (cursor === undefined || /^\d{1,18}$/.test(cursor)) return cursor;
+  throw new TercetError('invalid_request', 'cursor: pass back the `nextCursor` of the page before.');
+}
+
+/** `rows` is fetched with one row more than the page holds, which tells whether another page follows. */
+export function toPage<Row, Item>(
+  rows: Row[],
+  query: PageQuery,
+  cursorOf: (row: Row) => string,
+  present: (row: Row) => Item,
+) {
+  const shown = rows.slice(0, pageSize(query));
+  return {
+    items: shown.map(present),
+    nextCursor: rows.length > shown.length ? cursorOf(shown.at(-1)!) : null,
+  };
+}
