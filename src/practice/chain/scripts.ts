@@ -1,0 +1,46 @@
+// Scripts are judged by bitcore-lib, which shares no code with the library that the wallet signs with.
+import { opcodes, type Transaction } from 'bitcoinjs-lib';
+import bitcore from 'bitcore-lib';
+import type { Output } from './store.ts';
+
+const { Interpreter } = bitcore.Script;
+const flagsOf = (names: string) =>
+  names.split(' ').reduce((all, name) => all | Interpreter[`SCRIPT_VERIFY_${name}`]!, 0);
+
+const CONSENSUS = flagsOf('P2SH DERSIG NULLDUMMY WITNESS CHECKLOCKTIMEVERIFY CHECKSEQUENCEVERIFY');
+const RELAY =
+  CONSENSUS |
+  flagsOf('STRICTENC LOW_S MINIMALDATA NULLFAIL WITNESS_PUBKEYTYPE DISCOURAGE_UPGRADABLE_WITNESS_PROGRAM');
+
+const NODE_WORDING: Record<string, string> = {
+  SCRIPT_ERR_INVALID_STACK_OPERATION: 'Operation not valid with the current stack size',
+  SCRIPT_ERR_NULLFAIL: 'Signature must be zero for failed CHECK(MULTI)SIG operation',
+  SCRIPT_ERR_SIG_NULLFAIL: 'Signature must be zero for failed CHECK(MULTI)SIG operation',
+  SCRIPT_ERR_SIG_DER_HIGH_S: 'Non-canonical signature: S value is unnecessarily high',
+  SCRIPT_ERR_SIG_NULLDUMMY: 'Dummy CHECKMULTISIG argument must be zero',
+  SCRIPT_ERR_MINIMALDATA: 'Data push larger than necessary',
+  SCRIPT_ERR_CLEANSTACK: 'Stack size must be exactly one after execution',
+};
+
+/** Says why the first bad input fails, if there is one. */
+export function scriptFailure(tx: Transaction, spent: Output[], rules: 'consensus' | 'relay') {
+  const parsed = new bitcore.Transaction(tx.toHex());
+  for (const [index, input] of tx.ins.entries()) {
+    // These flags would let it pass unchecked.
+    if (spent[index]!.script[0] === opcodes.OP_1) return 'The practice chain cannot spend Taproot outputs';
+    // bitcore-lib's clean-stack rule wrongly refuses valid segwit spends.
+    const cleanStack = input.witness.length === 0 ? flagsOf('CLEANSTACK') : 0;
+    const interpreter = new Interpreter();
+    const valid = interpreter.verify(
+      bitcore.Script.fromBuffer(Buffer.from(input.script)),
+      bitcore.Script.fromBuffer(Buffer.from(spent[index]!.script)),
+      parsed,
+      index,
+      rules === 'relay' ? RELAY | cleanStack : CONSENSUS,
+      input.witness.map((item) => Buffer.from(item)),
+      Number(spent[index]!.value),
+    );
+    if (!valid) return NODE_WORDING[interpreter.errstr] ?? interpreter.errstr;
+  }
+  return undefined;
+}
