@@ -1,0 +1,141 @@
+import { hex } from '@scure/base';
+import type { BIP32Interface } from 'bip32';
+import { opcodes, script as scripts } from 'bitcoinjs-lib';
+import { withChecksum, withoutChecksum } from './descriptor-checksum.ts';
+import { TercetError } from './errors.ts';
+import { parsePublicKey, type PublicKey } from './keys.ts';
+import { MAX_INDEX } from './limits.ts';
+import { CHANGE, KEY_ROLES, RECEIVE, SCRIPT_TYPE_NAMES } from './names.ts';
+import type { Branch, KeyRole, NetworkName, ScriptTypeName } from './names.ts';
+import { addressOf } from './recipients.ts';
+import { SCRIPT_TYPES, type Scripts } from './script-types.ts';
+
+export interface DescriptorKey extends PublicKey {
+  /** The receive and change nodes, so that an address costs one step a key. Absent for a fixed key. */
+  branches?: Record<Branch, BIP32Interface>;
+}
+
+export interface Descriptor {
+  /** Canonical, with its checksum. */
+  text: string;
+  network: NetworkName;
+  scriptType: ScriptTypeName;
+  keys: Record<KeyRole, DescriptorKey>;
+}
+
+export interface Path {
+  branch: Branch;
+  index: number;
+}
+
+export interface Derived extends Path, Scripts {
+  address: string;
+  multisigScript: Uint8Array;
+  publicKeys: Record<KeyRole, Uint8Array>;
+  /** As their keys stand in the script, and so as their signatures must. */
+  order: KeyRole[];
+}
+
+type DescriptorParts = Pick<Descriptor, 'network' | 'scriptType'> & Record<KeyRole, string>;
+
+const RANGE = '/<0;1>/*';
+const MAX_DESCRIPTOR_LENGTH = 4000;
+
+const badDescriptor = (message: string) => new TercetError('invalid_descriptor', message);
+
+const byRole = <Value>(valueOf: (role: KeyRole) => Value): Record<KeyRole, Value> => ({
+  user: valueOf('user'),
+  backup: valueOf('backup'),
+  service: valueOf('service'),
+});
+
+function frame(scriptType: ScriptTypeName) {
+  const { wrappers } = SCRIPT_TYPES[scriptType];
+  return { start: `${wrappers.join('(')}(sortedmulti(2,`, end: ')'.repeat(wrappers.length + 1) };
+}
+
+export function makeDescriptor(parts: DescriptorParts): Descriptor {
+  const { network, scriptType } = parts;
+  const keys = byRole((role) => readKey(role, parts[role], network));
+  if (!keys.service.node) throw new TercetError('invalid_key', 'The service key must be an extended key.');
+  // By x alone: whoever holds a key also holds its negation.
+  if (
+    new Set(KEY_ROLES.map((role) => hex.encode(keys[role].publicKey.subarray(1)))).size < KEY_ROLES.length
+  ) {
+    throw new TercetError('duplicate_key', 'The user, backup and service keys must be three different keys.');
+  }
+  const { start, end } = frame(scriptType);
+  const listed = KEY_ROLES.map((role) => keys[role].text + (keys[role].node ? RANGE : ''));
+  return { text: withChecksum(start + listed.join(',') + end), network, scriptType, keys };
+}
+
+function readKey(role: KeyRole, text: string, network: NetworkName): DescriptorKey {
+  try {
+    const key = parsePublicKey(text, network);
+    return { ...key, branches: key.node && [key.node.derive(RECEIVE), key.node.derive(CHANGE)] };
+  } catch (error) {
+    if (!(error instanceof TercetError)) throw error;
+    throw new TercetError(error.code, `The ${role} key cannot be used. ${error.message}`, { role });
+  }
+}
+
+/** Reads a wallet's descriptor, also when copied from paper with spaces and line breaks. */
+export function parseDescriptor(text: string, network: NetworkName): Descriptor {
+  if (text.length > MAX_DESCRIPTOR_LENGTH) throw badDescriptor('That is too long to be a descriptor.');
+  const compact = text.replace(/[\s\p{Cf}]/gu, '');
+  // Without it, a slip in a fingerprint or path would pass unseen.
+  if (!compact.includes('#'))
+    throw badDescriptor('The descriptor must end in # and its 8-character checksum.');
+  const body = withoutChecksum(compact);
+
+  for (const scriptType of SCRIPT_TYPE_NAMES) {
+    const { start, end } = frame(scriptType);
+    if (!body.startsWith(start) || !body.endsWith(end)) continue;
+    const listed = body.slice(start.length, -end.length).split(',');
+    if (listed.length !== KEY_ROLES.length) break;
+    const entry = (role: KeyRole) => listed[KEY_ROLES.indexOf(role)]!;
+    const isRanged = (role: KeyRole) => entry(role).endsWith(RANGE);
+    const keys = byRole((role) => (isRanged(role) ? entry(role).slice(0, -RANGE.length) : entry(role)));
+    if (!KEY_ROLES.some(isRanged)) throw badRange();
+    const descriptor = makeDescriptor({ network, scriptType, ...keys });
+    if (KEY_ROLES.some((role) => isRanged(role) !== Boolean(descriptor.keys[role].node))) throw badRange();
+    return descriptor;
+  }
+  throw badDescriptor('That is not the descriptor of a 2-of-3 sortedmulti wallet.');
+}
+
+const badRange = () =>
+  badDescriptor(`In the descriptor, each extended key and no other must end in ${RANGE}.`);
+
+export const isWalletPath = ({ branch, index }: { branch: number; index: number }) =>
+  (branch === RECEIVE || branch === CHANGE) && Number.isInteger(index) && index >= 0 && index <= MAX_INDEX;
+
+export function derive(descriptor: Descriptor, branch: Branch, index: number): Derived {
+  if (!isWalletPath({ branch, index })) {
+    throw new TercetError(
+      'invalid_index',
+      `An address lies on branch 0 or 1, at an index up to ${MAX_INDEX}.`,
+    );
+  }
+  const publicKeys = byRole((role) => {
+    const key = descriptor.keys[role];
+    return (key.branches?.[branch].derive(index) ?? key).publicKey;
+  });
+  // BIP67 sorts each address's own keys, not the extended keys.
+  const order = KEY_ROLES.toSorted((a, b) => compareKeys(publicKeys[a], publicKeys[b]));
+  const { OP_2, OP_3, OP_CHECKMULTISIG } = opcodes;
+  const multisigScript = scripts.compile([
+    OP_2,
+    ...order.map((role) => publicKeys[role]),
+    OP_3,
+    OP_CHECKMULTISIG,
+  ]);
+  const wrapped = SCRIPT_TYPES[descriptor.scriptType].wrap(multisigScript);
+  const address = addressOf(wrapped.script, descriptor.network)!;
+  return { branch, index, address, multisigScript, publicKeys, order, ...wrapped };
+}
+
+function compareKeys(a: Uint8Array, b: Uint8Array): number {
+  const at = a.findIndex((byte, position) => byte !== b[position]);
+  return at < 0 ? 0 : a[at]! - b[at]!;
+}

@@ -1,0 +1,50 @@
+// SIGHASH_ALL for every input, from one serialisation. bitcoinjs serialises anew for each input.
+import { sha256 } from '@noble/hashes/sha2.js';
+import { concatBytes } from '@noble/hashes/utils.js';
+import { Transaction } from 'bitcoinjs-lib';
+import { SCRIPT_TYPES } from '../script-types.ts';
+import type { Inspection } from './inspect.ts';
+import { compactSizeLength } from './rules.ts';
+
+// An unsigned input is an outpoint, a zero for its empty script, and a sequence.
+const OUTPOINT_BYTES = 36;
+const INPUT_BYTES = OUTPOINT_BYTES + 1 + 4;
+const SIGHASH_ALL = Uint8Array.of(Transaction.SIGHASH_ALL, 0, 0, 0);
+
+export function sighashes({ descriptor, tx, inputs }: Inspection): Uint8Array[] {
+  const bytes = tx.toBuffer();
+  const inputStart = (at: number) => 4 + compactSizeLength(inputs.length) + at * INPUT_BYTES;
+  const scriptStart = (at: number) => inputStart(at) + OUTPOINT_BYTES;
+  const scriptCode = (at: number) => {
+    const { multisigScript } = inputs[at]!.derived;
+    return concatBytes(Uint8Array.of(multisigScript.length), multisigScript);
+  };
+
+  if (!SCRIPT_TYPES[descriptor.scriptType].segwit) {
+    // The transaction with this input's script filled in. All before that script is hashed only once.
+    const before = sha256.create();
+    return inputs.map((_, at) => {
+      before.update(bytes.subarray(at === 0 ? 0 : scriptStart(at - 1), scriptStart(at)));
+      const after = bytes.subarray(scriptStart(at) + 1);
+      return sha256(before.clone().update(scriptCode(at)).update(after).update(SIGHASH_ALL).digest());
+    });
+  }
+
+  // BIP143.
+  const outpoints = inputs.map((_, at) => bytes.subarray(inputStart(at), scriptStart(at)));
+  const sequences = inputs.map((_, at) => bytes.subarray(scriptStart(at) + 1, inputStart(at + 1)));
+  const outputs = bytes.subarray(inputStart(inputs.length) + compactSizeLength(tx.outs.length), -4);
+  const head = concatBytes(bytes.subarray(0, 4), hash256(...outpoints), hash256(...sequences));
+  const tail = concatBytes(hash256(outputs), bytes.subarray(-4), SIGHASH_ALL);
+  return inputs.map(({ amount }, at) =>
+    hash256(head, outpoints[at]!, scriptCode(at), uint64(amount), sequences[at]!, tail),
+  );
+}
+
+const hash256 = (...parts: Uint8Array[]) => sha256(sha256(concatBytes(...parts)));
+
+function uint64(value: bigint): Uint8Array {
+  const bytes = new Uint8Array(8);
+  new DataView(bytes.buffer).setBigUint64(0, value, true);
+  return bytes;
+}

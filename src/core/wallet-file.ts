@@ -1,0 +1,55 @@
+import { attempt } from './attempt.ts';
+import { parseDescriptor } from './descriptor.ts';
+import { TercetError } from './errors.ts';
+import { base58check } from './keys.ts';
+import { NETWORK_NAMES, type NetworkName } from './names.ts';
+
+export interface WalletFile {
+  name: string;
+  network: NetworkName;
+  descriptor: string;
+  encryptedUserKey?: string;
+}
+
+const FORMAT = 'tercet-wallet';
+const VERSION = 1;
+const MAX_FILE_LENGTH = 100_000;
+
+const badFile = (message: string) => new TercetError('invalid_wallet_file', message);
+
+export function formatWalletFile({ name, network, descriptor, encryptedUserKey }: WalletFile): string {
+  const file = { format: FORMAT, version: VERSION, name, network, descriptor, encryptedUserKey };
+  return `${JSON.stringify(file, null, 2)}\n`;
+}
+
+export function parseWalletFile(text: string): WalletFile {
+  if (text.length > MAX_FILE_LENGTH) throw badFile('That file is too large to be a wallet file.');
+  // Mail programs wrap long lines and indent with no-break spaces; Windows editors add a byte-order mark.
+  const json = text.replace(/[\r\n]/g, '').replace(/[\t\u00a0]/g, ' ');
+  const file = attempt(() => JSON.parse(json.trim()) as Record<string, unknown> | null);
+  if (!file) throw badFile('That is not a wallet file: it is not complete JSON, saved as UTF-8 text.');
+
+  const field = (name: string) => {
+    const value = file[name];
+    if (typeof value !== 'string') throw badFile(`The wallet file has no text in its "${name}" field.`);
+    return value.trim();
+  };
+  if (field('format').toLowerCase() !== FORMAT) throw badFile(`The file's "format" is not "${FORMAT}".`);
+  if (file.version !== VERSION) {
+    throw badFile(`The wallet file's "version" is not ${VERSION}. A later one needs a newer Tercet.`);
+  }
+  const network = NETWORK_NAMES.find((name) => name === field('network').toLowerCase());
+  if (!network) throw badFile(`The wallet file's "network" must be one of ${NETWORK_NAMES.join(', ')}.`);
+
+  const wallet = {
+    name: field('name'),
+    network,
+    descriptor: parseDescriptor(field('descriptor'), network).text,
+  };
+  if (!file.encryptedUserKey) return wallet;
+  const encryptedUserKey = field('encryptedUserKey').replace(/\s/g, '');
+  if (!/^6P.{56}$/.test(encryptedUserKey) || !attempt(() => base58check.decode(encryptedUserKey))) {
+    throw badFile('The wallet file\'s "encryptedUserKey" is damaged. Remove that field to use the rest.');
+  }
+  return { ...wallet, encryptedUserKey };
+}
