@@ -1,0 +1,152 @@
+import * as z from 'zod';
+import {
+  API_PREFIX,
+  type BodyOf,
+  type ParamsOf,
+  type QueryOf,
+  type ResponseOf,
+  type Route,
+} from '../core/api/route.ts';
+import type { authorizeWithdrawal } from '../core/api/withdrawals.ts';
+import { TercetError } from '../core/errors.ts';
+
+export interface ApiOptions {
+  /** Where the service is, such as `https://wallet.example.com`. */
+  url: string;
+  /** An API token. Without one, calls use the session that logging in starts. */
+  token?: string;
+  /** How long to wait for one answer. Default: a minute. */
+  timeoutMs?: number;
+}
+
+/** A fresh second factor, such as `{ otp }`. */
+export type SecondFactor = BodyOf<typeof authorizeWithdrawal>;
+
+/** The service's refusal of a request. */
+export class ApiError extends TercetError {
+  constructor(
+    code: string,
+    message: string,
+    details: Record<string, unknown>,
+    readonly status: number,
+    readonly retryAfterSeconds?: number,
+  ) {
+    super(code, message, details);
+    this.name = 'ApiError';
+  }
+}
+
+export type Request<R extends Route> = ([keyof ParamsOf<R>] extends [never]
+  ? object
+  : { params: ParamsOf<R> }) &
+  (R extends { query: unknown } ? { query?: QueryOf<R> } : object) &
+  (R extends { body: unknown } ? { body: BodyOf<R> } : object);
+
+/** Calls a route. The answer has the route's shape, but is still only the service's word. */
+export type Call = <R extends Route>(
+  route: R,
+  ...request: object extends Request<R> ? [Request<R>?] : [Request<R>]
+) => Promise<ResponseOf<R>>;
+
+interface Parts {
+  params?: Record<string, string>;
+  query?: Record<string, unknown>;
+  body?: unknown;
+}
+
+export function connect({ url, token, timeoutMs = 60_000 }: ApiOptions): Call {
+  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+    throw new TercetError('invalid_url', 'The address of the service must be an https:// or http:// URL.');
+  }
+  const { origin } = new URL(url);
+  // A browser hides cookies from this jar and overrules `Cookie` and `Origin`, so one path serves both.
+  const cookies = new Map<string, string>();
+
+  async function call(route: Route, parts: Parts = {}) {
+    const target = origin + pathOf(route, parts);
+    const body = route.body && JSON.stringify(encode(route.body, parts.body ?? {}));
+    const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : { origin };
+    if (cookies.size > 0) headers.cookie = [...cookies.values()].join('; ');
+    if (body) headers['content-type'] = 'application/json';
+
+    let response: Response, text: string;
+    try {
+      response = await fetch(target, {
+        method: route.method.toUpperCase(),
+        headers,
+        body,
+        credentials: token ? 'omit' : 'same-origin',
+        redirect: 'error',
+        signal: AbortSignal.timeout(timeoutMs),
+      });
+      text = await response.text();
+    } catch {
+      throw new TercetError(
+        'network_error',
+        `There was no answer from ${origin}. Check your connection and that the service is running, then try again.`,
+      );
+    }
+    for (const cookie of response.headers.getSetCookie()) {
+      cookies.set(cookie.split('=')[0]!, cookie.split(';')[0]!);
+    }
+    if (!response.ok) throw refusal(response, text);
+    return route.response && decode(route.response, text);
+  }
+  return call as Call;
+}
+
+function pathOf(route: Route, { params = {}, query = {} }: Parts): string {
+  const path = route.path.replace(/:(\w+)/g, (_, name: string) => {
+    const id = z.uuid().safeParse(params[name]);
+    if (!id.success) throw new TercetError('invalid_request', `The ${name} must be a UUID.`);
+    return id.data;
+  });
+  const search = new URLSearchParams(
+    Object.entries(route.query ? (encode(route.query, query) as object) : {}).filter(
+      ([, value]) => value !== undefined,
+    ),
+  ).toString();
+  return API_PREFIX + path + (search && `?${search}`);
+}
+
+function encode(schema: z.ZodType, value: unknown): unknown {
+  const result = z.safeEncode(schema, value);
+  if (!result.success) throw new TercetError('invalid_request', firstFault(result.error.issues));
+  return result.data;
+}
+
+function decode(schema: z.ZodType, text: string): unknown {
+  const result = schema.safeParse(parseJson(text));
+  if (result.success) return result.data;
+  throw new TercetError(
+    'bad_answer',
+    `The answer is not one that a Tercet service gives (${firstFault(result.error.issues)}).`,
+  );
+}
+
+function firstFault(issues: z.core.$ZodIssue[]): string {
+  const issue = issues[0]!;
+  return issue.path.length > 0 ? `${issue.path.join('.')}: ${issue.message}` : issue.message;
+}
+
+const problem = z.looseObject({ code: z.string(), title: z.string(), detail: z.string().optional() });
+
+function refusal({ status, headers }: Response, text: string): ApiError {
+  const retryAfter = Number(headers.get('retry-after')) || undefined;
+  const parsed = problem.safeParse(parseJson(text));
+  if (!parsed.success) {
+    // Such as a proxy's own error page.
+    const message = `The service answered with HTTP status ${status}. Check its address, or try again shortly.`;
+    return new ApiError('http_error', message, {}, status, retryAfter);
+  }
+  const { code, title, detail, type, status: _status, ...details } = parsed.data;
+  return new ApiError(code, detail ?? title, details, status, retryAfter);
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

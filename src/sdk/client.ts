@@ -1,0 +1,127 @@
+// The part that a login page loads. Whatever needs Bitcoin's libraries is imported on first use.
+import { equalBytes } from '@noble/curves/utils.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
+import * as accounts from '../core/api/accounts.ts';
+import { getInfo } from '../core/api/info.ts';
+import { getWallet, listWallets } from '../core/api/wallets.ts';
+import { deriveLogin } from '../core/crypto/login.ts';
+import type { OnProgress } from '../core/crypto/scrypt.ts';
+import { TercetError } from '../core/errors.ts';
+import type { NetworkName } from '../core/names.ts';
+import { sealMatches } from '../core/seal.ts';
+import { connect, type ApiOptions, type Call, type SecondFactor } from './api.ts';
+import type { NewWallet, WalletOptions } from './new-wallet.ts';
+import type { Wallet } from './wallet.ts';
+
+interface Credentials {
+  email: string;
+  password: string;
+  onProgress?: OnProgress;
+}
+
+export class Tercet {
+  readonly call: Call;
+  /** In memory only: a reloaded page derives it again with `unlock`. */
+  #sealKey?: Uint8Array;
+
+  constructor(options: ApiOptions) {
+    this.call = connect(options);
+  }
+
+  /** Creates the account that a mailed link is for, and starts its session. */
+  async finishSignUp({ token, email, password, onProgress }: Credentials & { token: string }) {
+    const { loginSecret, sealKey } = await deriveLogin(email, password, onProgress);
+    // The address salts the login secret, so with another one the password would never work again.
+    const pending = await this.call(accounts.readSignUp, { body: { token } });
+    if (pending.email !== accounts.signUp.body.parse({ email }).email) {
+      throw new TercetError('wrong_email', 'This link was sent to another email address.');
+    }
+    const body = { token, loginSecret: bytesToHex(loginSecret) };
+    const account = await this.call(accounts.verifyAccount, { body });
+    this.#sealKey = sealKey;
+    return account;
+  }
+
+  async logIn({ email, password, onProgress, ...factor }: Credentials & SecondFactor) {
+    const { loginSecret, sealKey } = await deriveLogin(email, password, onProgress);
+    const body = { ...factor, email, loginSecret: bytesToHex(loginSecret) };
+    const account = await this.call(accounts.logIn, { body });
+    this.#sealKey = sealKey;
+    return account;
+  }
+
+  async logOut() {
+    this.lock();
+    await this.call(accounts.logOut);
+  }
+
+  get unlocked() {
+    return this.#sealKey !== undefined;
+  }
+
+  lock() {
+    this.#sealKey = undefined;
+  }
+
+  /** Checks the password of the session's account, and keeps the key that opens its wallets. */
+  async unlock(password: string, onProgress?: OnProgress) {
+    const { email } = await this.call(accounts.getAccount);
+    const { loginSecret, sealKey } = await deriveLogin(email, password, onProgress);
+    if (this.#sealKey) {
+      if (!equalBytes(sealKey, this.#sealKey))
+        throw new TercetError('wrong_password', 'The password is wrong.');
+    } else if (!(await this.#fitsASeal(sealKey))) {
+      // There may be no wallet yet, or its seal may be what is wrong.
+      await this.call(accounts.checkPassword, { body: { loginSecret: bytesToHex(loginSecret) } });
+    }
+    this.#sealKey = sealKey;
+  }
+
+  /** Makes the keys of a wallet. It has no addresses until `complete` has seen the backup words. */
+  async beginWallet(options: WalletOptions): Promise<NewWallet> {
+    const { onProgress } = options;
+    // A mistyped password would encrypt the new key for good.
+    await this.unlock(options.password, (done) => onProgress?.(done / 2));
+    const sealKey = this.#requireSealKey();
+    const [{ beginWallet }, network] = await Promise.all([import('./new-wallet.ts'), this.#network()]);
+    return beginWallet(this.call, sealKey, network, {
+      ...options,
+      onProgress: (done) => onProgress?.((1 + done) / 2),
+    });
+  }
+
+  /** Opens a wallet of the account, if its seal holds. */
+  async openWallet(id: string): Promise<Wallet> {
+    const sealKey = this.#requireSealKey();
+    const [{ openSealed }, network, record] = await Promise.all([
+      import('./open-wallet.ts'),
+      this.#network(),
+      this.call(getWallet, { params: { id } }),
+    ]);
+    return openSealed(this.call, { id, network, sealKey }, record);
+  }
+
+  /** Opens a wallet against the text of the caller's own wallet file. This needs no login password. */
+  async openWalletFile(id: string, fileText: string): Promise<Wallet> {
+    const [{ openFromFile }, record] = await Promise.all([
+      import('./open-wallet.ts'),
+      this.call(getWallet, { params: { id } }),
+    ]);
+    return openFromFile(this.call, { id, fileText }, record);
+  }
+
+  #requireSealKey(): Uint8Array {
+    if (!this.#sealKey) throw new TercetError('locked', 'Enter your password to open your wallets.');
+    return this.#sealKey;
+  }
+
+  /** The service's word is enough: the network is part of every seal. */
+  async #network(): Promise<NetworkName> {
+    return (await this.call(getInfo)).network;
+  }
+
+  async #fitsASeal(sealKey: Uint8Array): Promise<boolean> {
+    const [network, { items }] = await Promise.all([this.#network(), this.call(listWallets)]);
+    return items.some(({ id, descriptor, seal }) => sealMatches(sealKey, { network, id, descriptor }, seal));
+  }
+}

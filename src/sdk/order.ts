@@ -1,0 +1,107 @@
+// What the caller asked for, and whether a transaction does that and nothing else.
+import { sum, toSatPerKvb } from '../core/amounts.ts';
+import type { Payment as PaymentRequest } from '../core/api/withdrawals.ts';
+import { attempt } from '../core/attempt.ts';
+import { TercetError } from '../core/errors.ts';
+import type { NetworkName } from '../core/names.ts';
+import { parseRecipient } from '../core/recipients.ts';
+import { outpointKey, type Outpoint } from '../core/tx/ids.ts';
+import type { Inspection } from '../core/tx/inspect.ts';
+import { planPayment, type PaymentRequest as PlanRequest } from '../core/tx/select.ts';
+import { mismatch } from './mismatch.ts';
+
+export interface PaymentOrder extends Omit<PaymentRequest, 'recipients'> {
+  /** An address or `bitcoin:` URI each. The amount may be left to a URI that has one. */
+  recipients: { address: string; amount?: bigint | 'all' }[];
+  /** The service chooses the coins, and so the size: this bounds what its choice can cost. */
+  maxFee?: bigint;
+}
+
+interface Intent {
+  /** With canonical addresses. */
+  request: PaymentRequest;
+  maxFee?: bigint;
+}
+
+export function readOrder({ maxFee, ...order }: PaymentOrder, network: NetworkName): Intent {
+  const recipients = order.recipients.map((recipient) => {
+    const { address, amount: requested } = parseRecipient(recipient.address, network);
+    const amount = recipient.amount ?? requested;
+    if (amount === undefined) throw new TercetError('invalid_amount', `Give an amount to pay to ${address}.`);
+    return { address, amount };
+  });
+  return { request: { ...order, recipients }, maxFee };
+}
+
+export function checkPayment(inspection: Inspection, { request, maxFee }: Intent) {
+  const sweeps = request.recipients.some(({ amount }) => amount === 'all');
+  const recipients = matchRecipients(inspection, request);
+  if (inspection.change.length > (sweeps ? 0 : 1)) {
+    throw mismatch('payment', 'The transaction has change that this payment does not call for.');
+  }
+  if (request.coins) checkChosenCoins(inspection, request.coins);
+  else if (!sweeps) checkNoSpareCoins(inspection);
+  checkFee(inspection, recipients, request.feeRate);
+  if (maxFee !== undefined && inspection.fee > maxFee) {
+    throw new TercetError(
+      'fee_over_maximum',
+      `The fee would be ${inspection.fee} sat, above the ${maxFee} allowed.`,
+      {
+        fee: Number(inspection.fee),
+      },
+    );
+  }
+}
+
+/** Pairs every output that is not change with one ordered recipient, and leaves neither over. */
+function matchRecipients({ recipients: outputs }: Inspection, { recipients: ordered }: PaymentRequest) {
+  const wrong = () =>
+    mismatch('payment', 'The transaction does not pay the recipients and amounts that you gave.');
+  if (outputs.length !== ordered.length) throw wrong();
+  const unmatched = [...outputs];
+  // `all` goes last, or it could take the output of a fixed amount to the same address.
+  const fixedFirst = ordered.toSorted((a, b) => Number(a.amount === 'all') - Number(b.amount === 'all'));
+  return fixedFirst.map(({ address, amount }) => {
+    const at = unmatched.findIndex(
+      (output) => output.address === address && (amount === 'all' || output.amount === amount),
+    );
+    if (at < 0) throw wrong();
+    return { script: unmatched.splice(at, 1)[0]!.script, amount };
+  });
+}
+
+function checkChosenCoins({ inputs }: Inspection, coins: Outpoint[]) {
+  const chosen = new Set(coins.map((coin) => outpointKey(coin).toLowerCase()));
+  if (inputs.length !== chosen.size || !inputs.every((input) => chosen.has(outpointKey(input)))) {
+    throw mismatch('payment', 'The transaction does not spend the coins that you chose.');
+  }
+}
+
+/** Needless inputs burn fees at an honest rate. An address's coins count as one: privacy spends them together. */
+function checkNoSpareCoins({ inputs, change }: Inspection) {
+  const byAddress = new Map<string, bigint>();
+  for (const { derived, amount } of inputs) {
+    byAddress.set(derived.address, (byAddress.get(derived.address) ?? 0n) + amount);
+  }
+  const returned = sum(change.map(({ amount }) => amount));
+  if ([...byAddress.values()].some((amount) => amount <= returned)) {
+    throw mismatch(
+      'fee',
+      'The transaction spends coins that the payment does not need, which adds to its fee.',
+    );
+  }
+}
+
+/** Plans the payment again from the same coins. The fee must agree to the satoshi, dust change included. */
+function checkFee(
+  { descriptor, inputs, fee }: Inspection,
+  recipients: PlanRequest['recipients'],
+  feeRate: number,
+) {
+  const coins = inputs.map((input) => ({ ...input, confirmed: true }));
+  const satPerKvb = toSatPerKvb(feeRate);
+  const plan = attempt(() => planPayment({ descriptor, coins, recipients, satPerKvb, spendAll: true }));
+  if (fee !== plan?.fee) {
+    throw mismatch('fee', `The transaction's fee of ${fee} sat is not what ${feeRate} sat/vB comes to.`);
+  }
+}

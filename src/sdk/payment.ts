@@ -1,0 +1,114 @@
+import * as withdrawals from '../core/api/withdrawals.ts';
+import type { OnProgress } from '../core/crypto/scrypt.ts';
+import { TercetError } from '../core/errors.ts';
+import { readPsbt, unsignedPsbt, type Inspection } from '../core/tx/inspect.ts';
+import { signPsbt } from '../core/tx/sign.ts';
+import type { Call, SecondFactor } from './api.ts';
+import { mismatch } from './mismatch.ts';
+import { predictTxid, reviewOf, type Review } from './review.ts';
+import { withUserKey } from './user-key.ts';
+
+/** What the service says of a withdrawal, less its own reading of the transaction. */
+export type PaymentState = Omit<withdrawals.Withdrawal, 'psbt' | 'recipients' | 'change' | 'fee' | 'coins'>;
+
+/** One inspected transaction. Whatever the service sends later, no other is signed. */
+export class Payment {
+  readonly id: string;
+  readonly review: Review;
+  readonly #call: Call;
+  readonly #inspection: Inspection;
+  #state: PaymentState;
+  #authorized = false;
+  #encryptedUserKey?: string;
+  #signedPsbt?: string;
+
+  constructor(
+    call: Call,
+    withdrawal: withdrawals.Withdrawal,
+    inspection: Inspection,
+    ownEncryptedKey?: string,
+  ) {
+    this.id = withdrawal.id;
+    this.review = reviewOf(inspection);
+    this.#call = call;
+    this.#inspection = inspection;
+    this.#encryptedUserKey = ownEncryptedKey;
+    this.#state = this.#check(withdrawal);
+  }
+
+  get withdrawal(): PaymentState {
+    return this.#state;
+  }
+
+  /** The reviewed transaction, for an outside signer. */
+  get psbt(): string {
+    return unsignedPsbt(this.#inspection);
+  }
+
+  get authorized(): boolean {
+    return this.#authorized;
+  }
+
+  /** Once true, the service may hold the signature, whatever it answered. */
+  get signed(): boolean {
+    return this.#signedPsbt !== undefined;
+  }
+
+  /** Spends a second factor on this withdrawal. A spending token skips this step. */
+  async authorize(factor: SecondFactor) {
+    const answer = await this.#call(withdrawals.authorizeWithdrawal, {
+      params: { id: this.id },
+      body: factor,
+    });
+    this.#encryptedUserKey ??= answer.encryptedUserKey;
+    this.#authorized = true;
+  }
+
+  /** Unlocks the user key, signs and submits. It is safe to repeat, and needs no new second factor. */
+  async sign(password: string, onProgress?: OnProgress): Promise<PaymentState> {
+    this.#signedPsbt ??= await this.#signLocally(password, onProgress);
+    try {
+      const request = { params: { id: this.id }, body: { psbt: this.#signedPsbt } };
+      return this.#adopt(await this.#call(withdrawals.submitSignature, request));
+    } catch (error) {
+      if (error instanceof TercetError) error.details.withdrawalId = this.id;
+      throw error;
+    }
+  }
+
+  async refresh(): Promise<PaymentState> {
+    return this.#adopt(await this.#call(withdrawals.getWithdrawal, { params: { id: this.id } }));
+  }
+
+  async cancel(): Promise<PaymentState> {
+    return this.#adopt(await this.#call(withdrawals.cancelWithdrawal, { params: { id: this.id } }));
+  }
+
+  #signLocally(password: string, onProgress?: OnProgress): Promise<string> {
+    const encryptedUserKey = this.#encryptedUserKey;
+    if (!encryptedUserKey) {
+      throw new TercetError(
+        'no_user_key',
+        'There is no user key to sign with. Give a second factor first, or use a wallet file that holds the key.',
+      );
+    }
+    return withUserKey(this.#inspection.descriptor, { encryptedUserKey, password, onProgress }, (key) =>
+      signPsbt(this.#inspection, 'user', key),
+    );
+  }
+
+  #adopt(withdrawal: withdrawals.Withdrawal): PaymentState {
+    this.#state = this.#check(withdrawal);
+    return this.#state;
+  }
+
+  #check({ psbt, recipients, change, fee, coins, ...state }: withdrawals.Withdrawal): PaymentState {
+    if (state.id !== this.id || readPsbt(psbt).intentId !== this.#inspection.intentId) {
+      throw mismatch('payment', 'The service reported on another transaction than the one reviewed.');
+    }
+    if (state.txid && state.txid !== (predictTxid(this.#inspection) ?? state.txid)) {
+      throw mismatch('txid', 'The service gave a transaction id that this payment cannot have.');
+    }
+    return state;
+  }
+}

@@ -1,0 +1,7 @@
+// The route descriptions that `call` takes.
+export * from '../core/api/accounts.ts';
+export * from '../core/api/info.ts';
+export * from '../core/api/ledger.ts';
+export * from '../core/api/practice.ts';
+export * from '../core/api/wallets.ts';
+export * from '../core/api/withdrawals.ts';
