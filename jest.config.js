@@ -2,8 +2,11 @@ const shared = {
   transform: { '\\.tsx?$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
   modulePathIgnorePatterns: ['<rootDir>/.cache', '<rootDir>/dist'],
-  // The build makes the same swap: see scripts/build/settings.js.
-  moduleNameMapper: { '^scryptsy$': '<rootDir>/test/core/crypto/scryptsy.cjs' },
+  // The build makes the same swaps: see scripts/build/settings.js.
+  moduleNameMapper: {
+    '^scryptsy$': '<rootDir>/test/core/crypto/scryptsy.cjs',
+    '^virtual:romix-worker$': '<rootDir>/.cache/romix-worker.js',
+  },
 };
 
 export default {

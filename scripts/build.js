@@ -3,7 +3,8 @@ import { execFile } from 'node:child_process';
 import { chmodSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { build } from 'vite';
-import { forBrowser, forNode, fromRoot } from './build/settings.js';
+import { fromRoot } from './build/root.js';
+import { forBrowser, forNode } from './build/settings.js';
 
 const SDK_ENTRY = fromRoot('src/sdk/index.ts');
 /** CommonJS under Jest cannot require() these. */

@@ -1,9 +1,8 @@
 // The Vite settings that every bundle starts from.
 import { existsSync, readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { mergeConfig } from 'vite';
-
-export const fromRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+import { romixWorker } from './romix-worker.js';
+import { fromRoot } from './root.js';
 
 /**
  * `bip38` takes no scrypt of ours, and its dependencies are slow and assume Node. For it and its `bs58check`
@@ -35,6 +34,7 @@ const common = {
 export const forBrowser = (config) =>
   mergeConfig(
     mergeConfig(common, {
+      plugins: [romixWorker],
       define: { 'process.env.NODE_ENV': '"production"' },
       oxc: { jsx: { development: false } },
       build: { target: 'es2022', modulePreload: { polyfill: false }, chunkSizeWarningLimit: 2000 },

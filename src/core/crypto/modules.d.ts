@@ -16,3 +16,13 @@ declare module 'bip38' {
   };
   export default bip38;
 }
+
+/** Both are made by scripts/build/romix-worker.js. */
+declare module 'virtual:romix-wasm' {
+  const bytes: Uint8Array<ArrayBuffer>;
+  export default bytes;
+}
+declare module 'virtual:romix-worker' {
+  const source: string;
+  export default source;
+}

@@ -1,0 +1,64 @@
+import { pbkdf2 } from '@noble/hashes/pbkdf2.js';
+import { sha256 } from '@noble/hashes/sha2.js';
+import workerSource from 'virtual:romix-worker';
+import type { RomixJob, RomixReply } from './romix-worker.ts';
+import type { Scrypt } from './scrypt.ts';
+
+/** BIP38's eight lanes make four pairs. A worker needs 32 MiB. */
+const MAX_WORKERS = 4;
+
+/** Lends `use` a scrypt for even values of p, on workers that end with it. Rejects where they cannot run. */
+export async function withWorkers<T>(use: (scrypt: Scrypt) => Promise<T>): Promise<T> {
+  // A page opened from file:// can start no other kind of worker.
+  const url = URL.createObjectURL(new Blob([workerSource], { type: 'text/javascript' }));
+  const workers: Worker[] = [];
+  try {
+    do workers.push(new Worker(url));
+    while (workers.length < Math.min(navigator.hardwareConcurrency, MAX_WORKERS));
+    return await use(scryptOn(workers));
+  } finally {
+    for (const worker of workers) worker.terminate();
+    URL.revokeObjectURL(url);
+  }
+}
+
+const scryptOn =
+  (workers: Worker[]): Scrypt =>
+  async (password, salt, { N, r, p }, length, onProgress) => {
+    const pairBytes = 2 * 128 * r;
+    const lanes = pbkdf2(sha256, password, salt, { c: 1, dkLen: 128 * r * p });
+    let taken = 0;
+    let stepsDone = 0;
+    const onSteps = (steps: number) => onProgress?.((stepsDone += steps) / (N * p));
+
+    async function mixPairs(worker: Worker) {
+      while (taken < lanes.length) {
+        const start = taken;
+        taken += pairBytes;
+        const mixed = await mix(worker, { lanes: lanes.slice(start, taken), N, r }, onSteps);
+        lanes.set(mixed, start);
+        mixed.fill(0);
+      }
+    }
+
+    // When one worker fails the others still finish, so that none is ended before it has wiped its memory.
+    const results = await Promise.allSettled(workers.map(mixPairs));
+    try {
+      for (const result of results) if (result.status === 'rejected') throw result.reason;
+      return pbkdf2(sha256, password, lanes, { c: 1, dkLen: length });
+    } finally {
+      lanes.fill(0);
+    }
+  };
+
+const mix = (worker: Worker, job: RomixJob, onSteps: (steps: number) => void) =>
+  new Promise<Uint8Array>((resolve, reject) => {
+    const fail = () => reject(new Error('A scrypt worker failed.'));
+    worker.onerror = fail;
+    worker.onmessage = ({ data }: MessageEvent<RomixReply>) => {
+      if ('steps' in data) onSteps(data.steps);
+      else if ('mixed' in data) resolve(data.mixed);
+      else fail();
+    };
+    worker.postMessage(job, [job.lanes.buffer]);
+  });
