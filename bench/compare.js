@@ -1,0 +1,29 @@
+const ROUNDS = 9;
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const rounded = (value) => Number(value.toPrecision(4));
+
+/**
+ * Runs the contenders in turns, so that other load falls on all alike. Each is a function that resolves to
+ * one measurement. Gives the median of nine under each one's name, after a first round that is discarded.
+ */
+export async function interleave(contenders) {
+  const samples = Object.entries(contenders).map(([name, measure]) => ({ name, measure, values: [] }));
+  for (let round = 0; round <= ROUNDS; round++) {
+    for (const { measure, values } of samples) {
+      const value = await measure();
+      if (round > 0) values.push(value);
+    }
+  }
+  return Object.fromEntries(samples.map(({ name, values }) => [name, median(values)]));
+}
+
+/** One row for each peer in `{ours, ...peers}`. A ratio above 1 means that we are ahead. */
+export const compare = ({ ours, ...peers }, unit, { higherIsBetter = false } = {}) =>
+  Object.entries(peers).map(([peer, theirs]) => ({
+    peer,
+    ours: rounded(ours),
+    theirs: rounded(theirs),
+    unit,
+    ratio: rounded(higherIsBetter ? ours / theirs : theirs / ours),
+  }));
