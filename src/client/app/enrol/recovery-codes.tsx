@@ -1,0 +1,31 @@
+import { Button } from '../../ui/button.tsx';
+import { Confirmation } from '../../ui/choices.tsx';
+import { CopyButton } from '../../ui/copy-button.tsx';
+import { Form } from '../../ui/form.tsx';
+import { NumberedList } from '../../ui/numbered-list.tsx';
+import { Card } from '../../ui/page.tsx';
+import { saveFile } from '../../ui/save-file.ts';
+
+interface Props {
+  codes: string[];
+  email: string;
+  onSaved: () => unknown;
+}
+
+export function RecoveryCodes({ codes, email, onSaved }: Props) {
+  const text = `Tercet recovery codes for ${email} at ${location.origin}\n\n${codes.join('\n')}\n`;
+  return (
+    <Card>
+      <NumberedList wide items={codes} label="Recovery codes" />
+      <div className="row actions">
+        <Button icon="download" onClick={() => saveFile('tercet-recovery-codes.txt', text, 'text/plain')}>
+          Save as a file
+        </Button>
+        <CopyButton text={text}>Copy</CopyButton>
+      </div>
+      <Form submit="Continue" onSubmit={onSaved}>
+        <Confirmation>I have saved these codes somewhere other than my phone</Confirmation>
+      </Form>
+    </Card>
+  );
+}

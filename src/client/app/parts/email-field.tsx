@@ -1,0 +1,17 @@
+import { email } from '../../../core/api/fields.ts';
+import { Field } from '../../ui/field.tsx';
+
+/** Not `type="email"`: browsers rewrite such a field's domain, and the address salts the login secret. */
+export function EmailField(field: { value: string; onChange: (value: string) => void }) {
+  const valid = field.value === '' || email.safeParse(field.value).success;
+  return (
+    <Field
+      label="Email"
+      inputMode="email"
+      autoComplete="username"
+      autoFocus
+      problem={valid ? undefined : 'Enter one email address, such as owner@example.com.'}
+      {...field}
+    />
+  );
+}

@@ -1,0 +1,93 @@
+import { useQuery } from '@tanstack/react-query';
+import { useDeferredValue, useMemo, useState, type ComponentProps } from 'react';
+import { TercetError } from '../../../core/errors.ts';
+import { Button } from '../../ui/button.tsx';
+import { CopyButton } from '../../ui/copy-button.tsx';
+import { PasswordField } from '../../ui/field.tsx';
+import { Form } from '../../ui/form.tsx';
+import type { ReportProgress } from '../../ui/progress.tsx';
+
+const loadStrength = () => import('./password-strength.ts');
+
+interface Props extends Omit<ComponentProps<typeof Form>, 'onSubmit' | 'children'> {
+  email: string;
+  onPassword: (password: string, report: ReportProgress) => unknown;
+}
+
+/** Hands on only a strong password that was entered twice. */
+export function NewPasswordForm({ email, onPassword, ...form }: Props) {
+  const [password, setPassword] = useState('');
+  const [repeat, setRepeat] = useState('');
+  const [suggestion, setSuggestion] = useState<string>();
+  const strength = useQuery({ queryKey: ['strength'], queryFn: loadStrength, staleTime: 'static' }).data;
+  const settled = useDeferredValue(password);
+  const verdict = useMemo(
+    () => (settled ? strength?.judgePassword(settled, email) : undefined),
+    [strength, settled, email],
+  );
+
+  async function suggest() {
+    const passphrase = (await loadStrength()).suggestPassphrase();
+    setSuggestion(passphrase);
+    setPassword(passphrase);
+    setRepeat('');
+  }
+
+  async function submit(report: ReportProgress) {
+    // The verdict on screen may lag behind the typing, or not have loaded yet.
+    const { advice } = (await loadStrength()).judgePassword(password, email);
+    if (advice) throw new TercetError('weak_password', advice);
+    await onPassword(password, report);
+  }
+
+  return (
+    <Form {...form} onSubmit={submit}>
+      <input hidden readOnly autoComplete="username" value={email} />
+      <PasswordField
+        autoFocus
+        autoComplete="new-password"
+        value={password}
+        onChange={setPassword}
+        problem={settled === password ? verdict?.advice : undefined}
+        hint={
+          verdict ? (
+            <div className="stack tight">
+              <progress
+                className={verdict.advice && 'short'}
+                value={verdict.fraction}
+                aria-label="Strength"
+              />
+              <p aria-live="polite">{verdict.advice ?? 'Strong enough.'}</p>
+            </div>
+          ) : (
+            'Five or more unrelated words make a good one. Use it nowhere else.'
+          )
+        }
+      />
+      {suggestion === password ? (
+        <div className="well stack tight" role="status">
+          <code translate="no">{suggestion}</code>
+          <p className="small muted">Write it down or put it in a password manager, then repeat it below.</p>
+          <div className="row">
+            <CopyButton small text={suggestion}>
+              Copy
+            </CopyButton>
+          </div>
+        </div>
+      ) : (
+        <div className="row">
+          <Button small icon="key" onClick={suggest}>
+            Suggest a passphrase
+          </Button>
+        </div>
+      )}
+      <PasswordField
+        label="Repeat password"
+        autoComplete="new-password"
+        value={repeat}
+        onChange={setRepeat}
+        problem={repeat && repeat !== password ? 'The two passwords differ.' : undefined}
+      />
+    </Form>
+  );
+}

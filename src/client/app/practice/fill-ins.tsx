@@ -1,0 +1,41 @@
+// Shortcuts inside ordinary forms. Outside practice mode each renders nothing.
+import { readCode } from '../../../core/api/practice.ts';
+import { LIVE, useApi, useInfo } from '../service.ts';
+import { DEMO_PASSWORD, isDemo } from './demo-login.ts';
+import './practice.css';
+
+/** BIP173's example key, on regtest. No wallet here owns it. */
+const PRACTICE_PAYEE = 'bitcoin:bcrt1qw508d6qejxtdg4y5r3zarvary0c5xw7kygt080?amount=0.002';
+
+interface Fill {
+  onFill: (text: string) => void;
+}
+
+const usePractice = () => useInfo().data?.practice === true;
+
+export const usePracticeCode = (email: string) =>
+  useApi(readCode, { query: { email } }, { ...LIVE, gcTime: 0, enabled: usePractice() }).data;
+
+function FillIn({ onClick, children }: { onClick?: () => void; children: string }) {
+  return (
+    <button type="button" className="fill-in" disabled={!onClick} onClick={onClick}>
+      {children}
+    </button>
+  );
+}
+
+export function PracticeCode({ email, onFill }: Fill & { email: string }) {
+  const code = usePracticeCode(email);
+  const otp = code?.otp;
+  if (otp) return <FillIn onClick={() => onFill(otp)}>{`Fill in the practice code ${otp}`}</FillIn>;
+  return code?.waitSeconds ? <FillIn>{`Next practice code in ${code.waitSeconds} s`}</FillIn> : null;
+}
+
+export function DemoPassword({ email, onFill }: Fill & { email: string }) {
+  const shown = usePractice() && isDemo(email);
+  return shown && <FillIn onClick={() => onFill(DEMO_PASSWORD)}>Fill in the demo password</FillIn>;
+}
+
+export function PracticePayee({ onFill }: Fill) {
+  return usePractice() && <FillIn onClick={() => onFill(PRACTICE_PAYEE)}>Fill in a practice address</FillIn>;
+}

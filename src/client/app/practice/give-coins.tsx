@@ -1,0 +1,44 @@
+import { useState } from 'react';
+import { useMatch } from 'react-router';
+import { faucet } from '../../../core/api/practice.ts';
+import { currentAddress, listWallets } from '../../../core/api/wallets.ts';
+import { AmountField, amountText, readAmount } from '../../ui/amount.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Field } from '../../ui/field.tsx';
+import { Form } from '../../ui/form.tsx';
+import { tercet, useApi, useSession } from '../service.ts';
+
+export function GiveCoins({ onGiven, onClose }: { onGiven: () => void; onClose: () => void }) {
+  const walletId = useMatch('/wallets/:walletId/*')?.params.walletId;
+  const enabled = useSession().data?.enrolled === true;
+  const sealed = useApi(listWallets, {}, { enabled }).data?.items.filter(({ seal }) => seal);
+  const wallet = sealed?.find(({ id }) => id === walletId) ?? sealed?.[0];
+  const [amount, setAmount] = useState(amountText(5_000_000n));
+  const [typed, setTyped] = useState('');
+
+  async function give() {
+    const address = typed || (await tercet.call(currentAddress, { params: { id: wallet!.id } })).address;
+    await tercet.call(faucet, { body: { address, amount: readAmount(amount) } });
+    onGiven();
+  }
+
+  return (
+    <Dialog title="Give practice coins" onClose={onClose}>
+      <Form submit="Give" onSubmit={give}>
+        <AmountField label="Practice amount" value={amount} onChange={setAmount} />
+        <Field
+          label="Address"
+          className="mono"
+          required={!wallet}
+          value={typed}
+          onChange={setTyped}
+          hint={
+            wallet
+              ? `Leave it empty to pay “${wallet.name}”.`
+              : 'Any regtest address, or make a wallet first.'
+          }
+        />
+      </Form>
+    </Dialog>
+  );
+}

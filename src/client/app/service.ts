@@ -1,0 +1,77 @@
+// The app's one connection to the service, and the cache of what it has read.
+import { QueryCache, QueryClient, useQuery } from '@tanstack/react-query';
+import { getAccount, type Account } from '../../core/api/accounts.ts';
+import { getInfo } from '../../core/api/info.ts';
+import type { ResponseOf, Route } from '../../core/api/route.ts';
+import { ApiError } from '../../sdk/api.ts';
+import { Tercet } from '../../sdk/client.ts';
+import { hasCode } from '../ui/notice.tsx';
+
+export const tercet = new Tercet({ url: location.origin });
+
+/** Query options for what changes by itself. Polling pauses while the tab is hidden. */
+export const LIVE = { refetchInterval: 2000 };
+
+const ACCOUNT = 'account';
+const loggedOut = (error: unknown) => error instanceof ApiError && error.status === 401;
+
+export const queryClient = new QueryClient({
+  queryCache: new QueryCache({
+    onError: (error) => loggedOut(error) && queryClient.invalidateQueries({ queryKey: [ACCOUNT] }),
+  }),
+  defaultOptions: {
+    queries: {
+      // The service may be on this very machine, so "offline" says nothing.
+      networkMode: 'always',
+      retry: (failures, error) => failures < 2 && hasCode(error, 'network_error'),
+    },
+  },
+});
+
+type Request<R extends Route> = Parameters<typeof tercet.call<R>>[1];
+
+export function useApi<R extends Route>(
+  route: R,
+  request: Request<R>,
+  options?: { refetchInterval?: number; enabled?: boolean; staleTime?: number; gcTime?: number },
+) {
+  const call = tercet.call as (route: R, request: Request<R>) => Promise<ResponseOf<R>>;
+  return useQuery({ queryKey: [route.path, request], queryFn: () => call(route, request), ...options });
+}
+
+/** Reads again all that is on screen, after an action that changed something. */
+export const refresh = () => queryClient.invalidateQueries();
+
+export const useInfo = () => useApi(getInfo, {}, { staleTime: 60_000 });
+
+let switching = false;
+
+async function readAccount() {
+  const account = await tercet.call(getAccount).catch((error: unknown) => {
+    if (loggedOut(error)) return null;
+    throw error;
+  });
+  // The session ended, or another tab changed it. Loading the page afresh drops every key and record.
+  const before = queryClient.getQueryData<Account | null>([ACCOUNT]);
+  if (before && before.id !== account?.id && !switching) location.reload();
+  return account;
+}
+
+/** The data is `null` for a visitor. */
+export const useSession = () => useQuery({ queryKey: [ACCOUNT], queryFn: readAccount, staleTime: 5000 });
+
+/** For screens behind the login. */
+export const useAccount = () => useSession().data!;
+
+/** Runs a login or sign-up, and forgets what was read for the account before. */
+export async function enter(start: () => Promise<Account>) {
+  switching = true;
+  try {
+    const account = await start();
+    await queryClient.cancelQueries({ queryKey: [ACCOUNT] });
+    queryClient.removeQueries({ type: 'inactive' });
+    queryClient.setQueryData([ACCOUNT], account);
+  } finally {
+    switching = false;
+  }
+}

@@ -1,0 +1,33 @@
+import { getChain } from '../../../core/api/ledger.ts';
+import { Notice } from '../../ui/notice.tsx';
+import { Time } from '../../ui/time.tsx';
+import { useApi } from '../service.ts';
+
+/** What concerns the whole account, above every screen. Each banner shows nothing when all is well. */
+export function Banners() {
+  return <ConnectionBanner />;
+}
+
+function ConnectionBanner() {
+  const { data: chain, isError } = useApi(getChain, {}, { refetchInterval: 5000 });
+  if (isError) {
+    return (
+      <Notice tone="warning" title="The service is not answering">
+        <p>What you see may be out of date. This page keeps trying.</p>
+      </Notice>
+    );
+  }
+  if (!chain || chain.connected) return null;
+  return (
+    <Notice tone="warning" title="The service cannot reach the Bitcoin network">
+      <p>
+        Balances may be out of date, and payments go out once it is back.{' '}
+        {chain.syncedAt && (
+          <>
+            Last checked <Time at={chain.syncedAt} />.
+          </>
+        )}
+      </p>
+    </Notice>
+  );
+}

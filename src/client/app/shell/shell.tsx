@@ -1,0 +1,62 @@
+import { lazy, Suspense } from 'react';
+import { Link, NavLink, Outlet, useLocation } from 'react-router';
+import { Button } from '../../ui/button.tsx';
+import { Logo } from '../../ui/logo.tsx';
+import { ErrorNotice } from '../../ui/notice.tsx';
+import { Badge } from '../../ui/states.tsx';
+import { useAction } from '../../ui/use-action.ts';
+import { Loaded } from '../parts/loaded.tsx';
+import { tercet, useInfo, useSession } from '../service.ts';
+import { Banners } from './banners.tsx';
+import './shell.css';
+
+const PracticeBar = lazy(() => import('../practice/bar.tsx'));
+
+export function Shell() {
+  const info = useInfo();
+  const session = useSession();
+  const account = session.data;
+  const inSettings = useLocation().pathname.startsWith('/settings');
+  const logOut = useAction(async () => {
+    await tercet.logOut();
+    // A new page, so that nothing of the account stays in memory.
+    location.assign('/login');
+  });
+
+  return (
+    <div className="shell">
+      <a className="skip-link button" href="#main">
+        Skip to content
+      </a>
+      <Suspense>{info.data?.practice && <PracticeBar />}</Suspense>
+      <header className="masthead bounded">
+        <Link to="/">
+          <Logo />
+        </Link>
+        {info.data && !info.data.practice && info.data.network !== 'mainnet' && (
+          <Badge tone="warning">{info.data.network}: test coins</Badge>
+        )}
+        {account && (
+          <nav aria-label="Account">
+            {account.enrolled && (
+              <>
+                <Link to="/" aria-current={inSettings ? undefined : 'true'}>
+                  Wallets
+                </Link>
+                <NavLink to="/settings">Settings</NavLink>
+              </>
+            )}
+            <Button kind="quiet" small busy={logOut.busy} onClick={logOut.run}>
+              Log out
+            </Button>
+          </nav>
+        )}
+      </header>
+      <main id="main" className="bounded stack" tabIndex={-1}>
+        <ErrorNotice error={logOut.error} />
+        {account?.enrolled && <Banners />}
+        <Loaded query={info}>{() => <Loaded query={session}>{() => <Outlet />}</Loaded>}</Loaded>
+      </main>
+    </div>
+  );
+}

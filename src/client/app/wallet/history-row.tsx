@@ -1,0 +1,33 @@
+import type { HistoryEntry } from '../../../core/api/ledger.ts';
+import { Amount } from '../../ui/amount.tsx';
+import { Medallion } from '../../ui/icon.tsx';
+import { Badge } from '../../ui/states.tsx';
+import { Time } from '../../ui/time.tsx';
+import './history-row.css';
+
+/** Past this, the count tells a person nothing more. */
+const SETTLED_CONFIRMATIONS = 6;
+
+function Status({ entry: { status, confirmations } }: { entry: HistoryEntry }) {
+  if (status === 'reversed') return <Badge tone="danger">Reversed</Badge>;
+  if (status === 'pending') return <Badge tone="warning">Pending</Badge>;
+  const count = confirmations < SETTLED_CONFIRMATIONS && ` ${confirmations}/${SETTLED_CONFIRMATIONS}`;
+  return <Badge tone={count ? 'good' : undefined}>Confirmed{count}</Badge>;
+}
+
+export function HistoryRow({ entry }: { entry: HistoryEntry }) {
+  const incoming = entry.amount > 0n;
+  return (
+    <span className={`history-row ${entry.status}`}>
+      <Medallion name={incoming ? 'in' : 'out'} plain={!incoming} />
+      <strong>{incoming ? 'Received' : 'Sent'}</strong>
+      <strong className={incoming ? 'incoming' : undefined}>
+        <Amount signed sats={entry.amount} />
+      </strong>
+      <span className="small muted">
+        <Time at={entry.seenAt} />
+      </span>
+      <Status entry={entry} />
+    </span>
+  );
+}

@@ -1,0 +1,38 @@
+import { useQuery } from '@tanstack/react-query';
+import { useState, type ReactNode } from 'react';
+import type { Wallet } from '../../../sdk/wallet.ts';
+import { Card } from '../../ui/page.tsx';
+import type { ReportProgress } from '../../ui/progress.tsx';
+import { Loaded } from '../parts/loaded.tsx';
+import { PasswordPrompt } from '../parts/password-prompt.tsx';
+import { tercet } from '../service.ts';
+import { useWallet } from './use-wallet.ts';
+
+/** Gives its children the wallet once its seal has been checked, which after a reload needs the password. */
+export function Opened({ children }: { children: (wallet: Wallet) => ReactNode }) {
+  const { id } = useWallet();
+  const [unlocked, setUnlocked] = useState(tercet.unlocked);
+  const wallet = useQuery({
+    queryKey: ['opened', id],
+    queryFn: () => tercet.openWallet(id),
+    staleTime: 'static',
+    enabled: unlocked,
+  });
+
+  async function unlock(password: string, report: ReportProgress) {
+    await tercet.unlock(password, report);
+    setUnlocked(true);
+  }
+
+  if (unlocked) return <Loaded query={wallet}>{children}</Loaded>;
+  return (
+    <div className="with-aside">
+      <Card
+        title="Enter your password"
+        lead="It lets this browser check that the wallet’s addresses are really yours. Nothing secret is stored here, so a reload asks again."
+      >
+        <PasswordPrompt submit="Unlock" working="Checking your password…" onPassword={unlock} />
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import { useQuery } from '@tanstack/react-query';
+import { Link } from 'react-router';
+import type { WithdrawalStatus } from '../../../../core/api/withdrawals.ts';
+import type { Payment } from '../../../../sdk/payment.ts';
+import { Amount } from '../../../ui/amount.tsx';
+import { Button } from '../../../ui/button.tsx';
+import { Fact } from '../../../ui/facts.tsx';
+import { Medallion, type IconName } from '../../../ui/icon.tsx';
+import { StepHeading } from '../../../ui/page.tsx';
+import { LIVE } from '../../service.ts';
+import { Recipients } from './review.tsx';
+
+type Told = [icon: IconName, title: string, text: string];
+
+const UNSIGNED: Told = ['clock', 'Payment not finished', 'Nothing has been sent.'];
+const OUTCOMES: Record<WithdrawalStatus, Told> = {
+  draft: UNSIGNED,
+  authorized: UNSIGNED,
+  waiting: ['clock', 'Payment waiting', 'It goes out once it is approved and its wait is over.'],
+  signed: ['clock', 'Payment signed', 'The service is handing it to the network. Do not send it again.'],
+  broadcast: ['check', 'Payment sent', 'The network has it. It is confirmed once it is in a block.'],
+  confirmed: ['check', 'Payment sent', 'It is in a block, and so confirmed.'],
+  cancelled: ['close', 'Payment cancelled', 'Nothing was sent.'],
+  expired: ['close', 'Payment expired', 'It was not signed in time. Nothing was sent.'],
+  replaced: ['close', 'Payment replaced', 'Another transaction spent its coins. See the wallet’s activity.'],
+};
+
+export function Outcome({ payment, onRestart }: { payment: Payment; onRestart: () => void }) {
+  const { data } = useQuery({ queryKey: ['outcome', payment.id], queryFn: () => payment.refresh(), ...LIVE });
+  const { status, txid, walletId, broadcastProblem } = data ?? payment.withdrawal;
+  const [icon, title, text] = OUTCOMES[status];
+  return (
+    <div className="with-aside">
+      <section className="card stack">
+        <div className="media">
+          <Medallion name={icon} plain={icon !== 'check'} />
+          <div>
+            <StepHeading>{title}</StepHeading>
+            <p className="muted" role="status">
+              {text} {broadcastProblem}
+            </p>
+          </div>
+        </div>
+        <Recipients review={payment.review} />
+        {txid && (
+          <dl className="facts">
+            <Fact label="Network fee">
+              <Amount sats={payment.review.fee} />
+            </Fact>
+            <Fact label="Transaction ID">
+              <code>{txid}</code>
+            </Fact>
+          </dl>
+        )}
+        <div className="row actions">
+          <Link className="button primary" to={`/wallets/${walletId}`}>
+            Done
+          </Link>
+          {['cancelled', 'expired'].includes(status) && <Button onClick={onRestart}>Start again</Button>}
+        </div>
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+import { NavLink, Outlet, useParams } from 'react-router';
+import { getWallet, type Wallet } from '../../../core/api/wallets.ts';
+import { Amount } from '../../ui/amount.tsx';
+import { hasCode } from '../../ui/notice.tsx';
+import { Page, StepHeading } from '../../ui/page.tsx';
+import { Loaded } from '../parts/loaded.tsx';
+import { UnfinishedWallet } from '../parts/unfinished-wallet.tsx';
+import { LIVE, useApi } from '../service.ts';
+import { NotFound } from '../shell/dead-ends.tsx';
+import './wallet.css';
+
+const TABS = [
+  { to: '.', label: 'Activity' },
+  { to: 'receive', label: 'Receive' },
+  { to: 'send', label: 'Send' },
+  { to: 'keycard', label: 'Keycard' },
+];
+
+export default function WalletScreen() {
+  const query = useApi(getWallet, { params: { id: useParams().walletId! } }, LIVE);
+  if (hasCode(query.error, 'not_found', 'invalid_request')) return <NotFound />;
+  return (
+    <Loaded query={query}>
+      {(wallet) =>
+        wallet.seal ? (
+          <div className="stack" key={wallet.id}>
+            <title>{`${wallet.name} · Tercet`}</title>
+            <Summary wallet={wallet} />
+            <nav className="tabs" aria-label="Wallet">
+              {TABS.map(({ to, label }) => (
+                <NavLink key={to} to={to} end={to === '.'}>
+                  {label}
+                </NavLink>
+              ))}
+            </nav>
+            <Outlet context={wallet} />
+          </div>
+        ) : (
+          <Page width="medium" title={wallet.name}>
+            <UnfinishedWallet wallet={wallet} />
+          </Page>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Summary({ wallet: { name, balance, allowance } }: { wallet: Wallet }) {
+  return (
+    <section className="summary" aria-label="Balance">
+      <div className="stack tight">
+        <StepHeading level={1}>{name}</StepHeading>
+        <p className="figure" aria-live="polite" aria-atomic>
+          <Amount sats={balance.confirmed + balance.pending} />
+        </p>
+      </div>
+      <dl>
+        <div>
+          <dt>Ready to spend</dt>
+          <dd>
+            <Amount sats={balance.spendable} />
+          </dd>
+        </div>
+        <div>
+          <dt>Confirming</dt>
+          <dd>
+            <Amount sats={balance.pending} />
+          </dd>
+        </div>
+        <div>
+          <dt>Daily limit left</dt>
+          <dd>
+            <Amount sats={allowance.remaining} />
+          </dd>
+        </div>
+      </dl>
+    </section>
+  );
+}

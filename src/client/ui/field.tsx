@@ -1,0 +1,80 @@
+import { useEffect, useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import { Button } from './button.tsx';
+
+interface Props extends Omit<ComponentProps<'input'>, 'onChange' | 'value' | 'ref'> {
+  label: string;
+  value: string;
+  onChange: (value: string) => void;
+  hint?: ReactNode;
+  /** Stops the form from being sent. Shown once the person has tried to send it. */
+  problem?: string;
+  /** A unit or a small button, inside the box. */
+  end?: ReactNode;
+}
+
+export function Field({ label, onChange, hint, problem, end, ...input }: Props) {
+  const id = useId();
+  const ref = useRef<HTMLInputElement>(null);
+  const [tried, setTried] = useState(false);
+  const shown = tried ? (problem ?? (input.value ? undefined : 'Fill this in.')) : undefined;
+  useEffect(() => ref.current!.setCustomValidity(problem ?? ''), [problem]);
+
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <div className="field-box">
+        <input
+          id={id}
+          ref={ref}
+          required
+          // Spell checkers may send what is typed to a third party.
+          spellCheck={false}
+          autoCapitalize="none"
+          autoCorrect="off"
+          autoComplete="off"
+          aria-invalid={shown ? true : undefined}
+          aria-describedby={`${id}-help`}
+          onChange={(event) => {
+            setTried(false);
+            onChange(event.target.value);
+          }}
+          onInvalid={(event) => {
+            const field = event.currentTarget;
+            if (!problem && !field.validity.valueMissing) return;
+            event.preventDefault();
+            setTried(true);
+            if (field.form?.querySelector('input:invalid') === field) field.focus();
+          }}
+          {...input}
+        />
+        {end && <span className="field-end">{end}</span>}
+      </div>
+      <div id={`${id}-help`} className="field-help">
+        {shown ? (
+          <p className="field-error" role="alert">
+            {shown}
+          </p>
+        ) : (
+          hint
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function PasswordField(props: Omit<Props, 'label'> & { label?: string }) {
+  const [visible, setVisible] = useState(false);
+  return (
+    <Field
+      label="Password"
+      type={visible ? 'text' : 'password'}
+      autoComplete="current-password"
+      end={
+        <Button kind="quiet" small onClick={() => setVisible(!visible)}>
+          {visible ? 'Hide' : 'Show'}
+        </Button>
+      }
+      {...props}
+    />
+  );
+}

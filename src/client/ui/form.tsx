@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import { Button } from './button.tsx';
+import { ErrorNotice } from './notice.tsx';
+import { Progress, useProgress, type ReportProgress } from './progress.tsx';
+import { useAction } from './use-action.ts';
+
+interface Props {
+  /** The main button's label. */
+  submit: string;
+  /** What it throws is shown above the buttons. */
+  onSubmit: (report: ReportProgress) => unknown;
+  /** What slow work is doing, shown with a bar once it reports progress. */
+  working?: string;
+  /** Further buttons. */
+  secondary?: ReactNode;
+  showError?: (error: unknown) => ReactNode;
+  children?: ReactNode;
+}
+
+const plainError = (error: unknown) => <ErrorNotice error={error} />;
+
+export function Form({ submit, onSubmit, working, secondary, showError = plainError, children }: Props) {
+  const [fraction, track] = useProgress();
+  const { run, busy, error } = useAction(() => track(onSubmit));
+  return (
+    <form
+      className="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (!busy) void run();
+      }}
+    >
+      {children}
+      {error !== undefined && showError(error)}
+      {working && fraction !== undefined && <Progress label={working} fraction={fraction} />}
+      <div className="row actions">
+        <Button type="submit" kind="primary" busy={busy}>
+          {submit}
+        </Button>
+        {secondary && <fieldset disabled={busy}>{secondary}</fieldset>}
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,24 @@
+import { Medallion } from '../icon.tsx';
+
+const ROLES = [
+  { icon: 'key', name: 'Your user key', text: 'Made in your browser, and stored only under your password.' },
+  { icon: 'paper', name: 'Your backup key', text: '24 words on paper. They never reach the service.' },
+  { icon: 'shield', name: 'The service’s key', text: 'Signs after your second factor, within your limit.' },
+] as const;
+
+export function KeyRoles() {
+  return (
+    <ul className="stack">
+      {ROLES.map(({ icon, name, text }) => (
+        <li className="media" key={name}>
+          <Medallion name={icon} />
+          <p>
+            <strong>{name}</strong>
+            <br />
+            <span className="small muted">{text}</span>
+          </p>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,14 @@
+import { messageOf } from './notice.tsx';
+
+/** What a field's text means, or why it means nothing. Neither while the field is empty. */
+export function parsed<Value>(
+  text: string,
+  parse: (text: string) => Value,
+): { value?: Value; problem?: string } {
+  if (text === '') return {};
+  try {
+    return { value: parse(text) };
+  } catch (error) {
+    return { problem: messageOf(error) };
+  }
+}
