@@ -1,12 +1,20 @@
 import '../ui/styles/index.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
-import { createBrowserRouter, RouterProvider } from 'react-router';
-import { routes } from './routes.tsx';
+import { BrowserRouter } from 'react-router';
+import { Screens } from './routes.tsx';
 import { queryClient } from './service.ts';
+import { CrashBoundary } from './shell/crash-boundary.tsx';
+import { Shell } from './shell/shell.tsx';
 
 createRoot(document.getElementById('root')!).render(
   <QueryClientProvider client={queryClient}>
-    <RouterProvider router={createBrowserRouter(routes)} />
+    <BrowserRouter>
+      <CrashBoundary>
+        <Shell>
+          <Screens />
+        </Shell>
+      </CrashBoundary>
+    </BrowserRouter>
   </QueryClientProvider>,
 );

@@ -1,29 +1,23 @@
-import type { ComponentType } from 'react';
-import type { RouteObject } from 'react-router';
-import { Loading } from '../ui/states.tsx';
+// Every screen but the two that a visitor meets first is fetched on demand, to keep the login page small.
+import { lazy } from 'react';
+import { useRoutes, type RouteObject } from 'react-router';
 import { LogIn } from './log-in/log-in.tsx';
-import { Crashed, NotFound } from './shell/dead-ends.tsx';
+import { NotFound } from './shell/not-found.tsx';
 import { MembersOnly, VisitorsOnly } from './shell/gates.tsx';
-import { Shell } from './shell/shell.tsx';
 import { SignUp } from './sign-up/sign-up.tsx';
 
-/** A screen whose code is fetched on the first visit. */
-const screen = (load: () => Promise<{ default: ComponentType }>) => ({
-  lazy: async () => ({ Component: (await load()).default }),
-});
-
 const walletTabs: RouteObject[] = [
-  { index: true, ...screen(() => import('./wallet/activity/activity.tsx')) },
-  { path: 'receive', ...screen(() => import('./wallet/receive/receive.tsx')) },
-  { path: 'send', ...screen(() => import('./wallet/send/send.tsx')) },
-  { path: 'keycard', ...screen(() => import('./wallet/keycard/keycard.tsx')) },
+  { index: true, Component: lazy(() => import('./wallet/activity/activity.tsx')) },
+  { path: 'receive', Component: lazy(() => import('./wallet/receive/receive.tsx')) },
+  { path: 'send', Component: lazy(() => import('./wallet/send/send.tsx')) },
+  { path: 'keycard', Component: lazy(() => import('./wallet/keycard/keycard.tsx')) },
 ];
 
 const memberScreens: RouteObject[] = [
-  { index: true, ...screen(() => import('./wallets/wallets.tsx')) },
-  { path: 'wallets/new', ...screen(() => import('./new-wallet/new-wallet.tsx')) },
-  { path: 'wallets/:walletId', ...screen(() => import('./wallet/wallet.tsx')), children: walletTabs },
-  { path: 'settings', ...screen(() => import('./settings/settings.tsx')) },
+  { index: true, Component: lazy(() => import('./wallets/wallets.tsx')) },
+  { path: 'wallets/new', Component: lazy(() => import('./new-wallet/new-wallet.tsx')) },
+  { path: 'wallets/:walletId', Component: lazy(() => import('./wallet/wallet.tsx')), children: walletTabs },
+  { path: 'settings', Component: lazy(() => import('./settings/settings.tsx')) },
 ];
 
 const visitorScreens: RouteObject[] = [
@@ -31,21 +25,12 @@ const visitorScreens: RouteObject[] = [
   { path: 'signup', Component: SignUp },
 ];
 
-export const routes: RouteObject[] = [
-  {
-    Component: Shell,
-    children: [
-      {
-        ErrorBoundary: Crashed,
-        HydrateFallback: Loading,
-        children: [
-          { Component: MembersOnly, children: memberScreens },
-          { Component: VisitorsOnly, children: visitorScreens },
-          { path: 'verify', ...screen(() => import('./sign-up/verify.tsx')) },
-          { path: 'enrol', ...screen(() => import('./enrol/enrol.tsx')) },
-          { path: '*', Component: NotFound },
-        ],
-      },
-    ],
-  },
+const routes: RouteObject[] = [
+  { Component: MembersOnly, children: memberScreens },
+  { Component: VisitorsOnly, children: visitorScreens },
+  { path: 'verify', Component: lazy(() => import('./sign-up/verify.tsx')) },
+  { path: 'enrol', Component: lazy(() => import('./enrol/enrol.tsx')) },
+  { path: '*', Component: NotFound },
 ];
+
+export const Screens = () => useRoutes(routes);

@@ -17,7 +17,9 @@ const loggedOut = (error: unknown) => error instanceof ApiError && error.status 
 
 export const queryClient = new QueryClient({
   queryCache: new QueryCache({
-    onError: (error) => loggedOut(error) && queryClient.invalidateQueries({ queryKey: [ACCOUNT] }),
+    onError(error) {
+      if (loggedOut(error)) void queryClient.invalidateQueries({ queryKey: [ACCOUNT] });
+    },
   }),
   defaultOptions: {
     queries: {

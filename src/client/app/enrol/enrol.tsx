@@ -7,7 +7,6 @@ import { Grouped } from '../../ui/grouped.tsx';
 import { Card, Page } from '../../ui/page.tsx';
 import { QrCode } from '../../ui/qr-code.tsx';
 import { ACCOUNT_STEPS } from '../parts/account-steps.ts';
-import { LeaveWarning } from '../parts/leave-warning.tsx';
 import { Loaded } from '../parts/loaded.tsx';
 import { SecondFactorPrompt } from '../parts/second-factor.tsx';
 import { refresh, tercet, useSession } from '../service.ts';
@@ -39,7 +38,6 @@ export default function Enrol() {
       lead="If you lose your phone, one of these and your password let you set up a new authenticator. Each works once, and they are shown only now."
     >
       <RecoveryCodes codes={codes} email={account.email} onSaved={finish} />
-      <LeaveWarning>Your recovery codes will not be shown again.</LeaveWarning>
     </Page>
   );
 }

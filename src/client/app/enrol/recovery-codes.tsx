@@ -5,6 +5,7 @@ import { Form } from '../../ui/form.tsx';
 import { NumberedList } from '../../ui/numbered-list.tsx';
 import { Card } from '../../ui/page.tsx';
 import { saveFile } from '../../ui/save-file.ts';
+import { useLeaveWarning } from '../parts/use-leave-warning.ts';
 
 interface Props {
   codes: string[];
@@ -13,6 +14,7 @@ interface Props {
 }
 
 export function RecoveryCodes({ codes, email, onSaved }: Props) {
+  useLeaveWarning('Your recovery codes will not be shown again.');
   const text = `Tercet recovery codes for ${email} at ${location.origin}\n\n${codes.join('\n')}\n`;
   return (
     <Card>

@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { useNavigate } from 'react-router';
 import type { NewWallet } from '../../../sdk/new-wallet.ts';
 import { Page } from '../../ui/page.tsx';
-import { LeaveWarning } from '../parts/leave-warning.tsx';
+import { useLeaveWarning } from '../parts/use-leave-warning.ts';
 import { refresh } from '../service.ts';
 import { Details } from './details.tsx';
 import { KeepKeycard, type Way } from './keep-keycard.tsx';
@@ -29,6 +29,7 @@ function Backup({ wallet }: { wallet: NewWallet }) {
   const navigate = useNavigate();
   const [way, setWay] = useState<Way>('print');
   const [proving, setProving] = useState(false);
+  useLeaveWarning('This wallet is not finished, and you would start again with new keys.');
 
   async function complete(answers: string[]) {
     await wallet.complete(answers);
@@ -36,30 +37,23 @@ function Backup({ wallet }: { wallet: NewWallet }) {
     await navigate(`/wallets/${wallet.id}`, { replace: true });
   }
 
-  return (
-    <>
-      {proving ? (
-        <Page
-          width="medium"
-          steps={step(2)}
-          title="Check your backup words"
-          lead="Read these words from your paper. This is the only time that this site will ask for any of them."
-        >
-          <ProveWords positions={wallet.challenge} onAnswers={complete} onBack={() => setProving(false)} />
-        </Page>
-      ) : (
-        <Page
-          width="medium"
-          steps={step(1)}
-          title="Keep your keycard"
-          lead="It gets your money back if you lose your password or this service disappears. The backup words are shown only now."
-        >
-          <KeepKeycard wallet={wallet} way={way} onWay={setWay} onKept={() => setProving(true)} />
-        </Page>
-      )}
-      <LeaveWarning>
-        This wallet is not finished. If you leave, you will start again with new keys.
-      </LeaveWarning>
-    </>
+  return proving ? (
+    <Page
+      width="medium"
+      steps={step(2)}
+      title="Check your backup words"
+      lead="Read these words from your paper. This is the only time that this site will ask for any of them."
+    >
+      <ProveWords positions={wallet.challenge} onAnswers={complete} onBack={() => setProving(false)} />
+    </Page>
+  ) : (
+    <Page
+      width="medium"
+      steps={step(1)}
+      title="Keep your keycard"
+      lead="It gets your money back if you lose your password or this service disappears. The backup words are shown only now."
+    >
+      <KeepKeycard wallet={wallet} way={way} onWay={setWay} onKept={() => setProving(true)} />
+    </Page>
   );
 }

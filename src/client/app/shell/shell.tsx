@@ -1,9 +1,9 @@
-import { lazy, Suspense } from 'react';
-import { Link, NavLink, Outlet, useLocation } from 'react-router';
+import { lazy, Suspense, type ReactNode } from 'react';
+import { Link, NavLink, useLocation } from 'react-router';
 import { Button } from '../../ui/button.tsx';
 import { Logo } from '../../ui/logo.tsx';
 import { ErrorNotice } from '../../ui/notice.tsx';
-import { Badge } from '../../ui/states.tsx';
+import { Badge, Loading } from '../../ui/states.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { Loaded } from '../parts/loaded.tsx';
 import { tercet, useInfo, useSession } from '../service.ts';
@@ -12,7 +12,7 @@ import './shell.css';
 
 const PracticeBar = lazy(() => import('../practice/bar.tsx'));
 
-export function Shell() {
+export function Shell({ children }: { children: ReactNode }) {
   const info = useInfo();
   const session = useSession();
   const account = session.data;
@@ -55,7 +55,11 @@ export function Shell() {
       <main id="main" className="bounded stack" tabIndex={-1}>
         <ErrorNotice error={logOut.error} />
         {account?.enrolled && <Banners />}
-        <Loaded query={info}>{() => <Loaded query={session}>{() => <Outlet />}</Loaded>}</Loaded>
+        <Loaded query={info}>
+          {() => (
+            <Loaded query={session}>{() => <Suspense fallback={<Loading />}>{children}</Suspense>}</Loaded>
+          )}
+        </Loaded>
       </main>
     </div>
   );

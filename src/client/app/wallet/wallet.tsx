@@ -6,7 +6,7 @@ import { Page, StepHeading } from '../../ui/page.tsx';
 import { Loaded } from '../parts/loaded.tsx';
 import { UnfinishedWallet } from '../parts/unfinished-wallet.tsx';
 import { LIVE, useApi } from '../service.ts';
-import { NotFound } from '../shell/dead-ends.tsx';
+import { NotFound } from '../shell/not-found.tsx';
 import './wallet.css';
 
 const TABS = [

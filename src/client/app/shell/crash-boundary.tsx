@@ -1,20 +1,24 @@
-import { Link } from 'react-router';
+import { Component, type ReactNode } from 'react';
 import { Button } from '../../ui/button.tsx';
 import { Page } from '../../ui/page.tsx';
 
-export function NotFound() {
-  return (
-    <Page width="narrow" title="There is no such page" lead="The link may be incomplete or out of date.">
-      <div className="row">
-        <Link className="button primary" to="/">
-          Go to your wallets
-        </Link>
-      </div>
-    </Page>
-  );
+export class CrashBoundary extends Component<{ children: ReactNode }> {
+  override state = { crashed: false };
+
+  static getDerivedStateFromError = () => ({ crashed: true });
+
+  override render() {
+    return this.state.crashed ? (
+      <main className="bounded crashed">
+        <Crashed />
+      </main>
+    ) : (
+      this.props.children
+    );
+  }
 }
 
-export function Crashed() {
+function Crashed() {
   return (
     <Page
       width="narrow"
