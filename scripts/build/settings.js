@@ -37,7 +37,15 @@ export const forBrowser = (config) =>
       plugins: [romixWorker],
       define: { 'process.env.NODE_ENV': '"production"' },
       oxc: { jsx: { development: false } },
-      build: { target: 'es2022', modulePreload: { polyfill: false }, chunkSizeWarningLimit: 2000 },
+      build: {
+        target: 'es2022',
+        modulePreload: { polyfill: false },
+        chunkSizeWarningLimit: 2000,
+        // React's libraries say "use client", which only matters to a server renderer.
+        rolldownOptions: {
+          onwarn: (warning, warn) => warning.code === 'MODULE_LEVEL_DIRECTIVE' || warn(warning),
+        },
+      },
     }),
     config,
   );

@@ -4,6 +4,9 @@ import { uniformCurve } from './curve.ts';
 const { Point, utils } = secp256k1;
 const { BASE, Fn } = Point;
 
+// The default table, of 6-bit windows, repays the wait for it only after some 200 multiplications.
+BASE.precompute(4);
+
 export const curve = uniformCurve({
   isPoint: (point) => utils.isValidPublicKey(point),
   isPrivate: utils.isValidSecretKey,
