@@ -53,9 +53,10 @@ async function readAccount() {
     if (loggedOut(error)) return null;
     throw error;
   });
+  const before = queryClient.getQueryData<Account | null>([ACCOUNT]) ?? null;
+  if (switching) return before;
   // The session ended, or another tab changed it. Loading the page afresh drops every key and record.
-  const before = queryClient.getQueryData<Account | null>([ACCOUNT]);
-  if (before && before.id !== account?.id && !switching) location.reload();
+  if (before && before.id !== account?.id) location.reload();
   return account;
 }
 
@@ -75,5 +76,6 @@ export async function enter(start: () => Promise<Account>) {
     queryClient.setQueryData([ACCOUNT], account);
   } finally {
     switching = false;
+    void refresh();
   }
 }

@@ -1,5 +1,5 @@
 import { getChain } from '../../../core/api/ledger.ts';
-import { Notice } from '../../ui/notice.tsx';
+import { hasCode, Notice } from '../../ui/notice.tsx';
 import { Time } from '../../ui/time.tsx';
 import { useApi } from '../service.ts';
 
@@ -9,8 +9,8 @@ export function Banners() {
 }
 
 function ConnectionBanner() {
-  const { data: chain, isError } = useApi(getChain, {}, { refetchInterval: 5000 });
-  if (isError) {
+  const { data: chain, error } = useApi(getChain, {}, { refetchInterval: 5000 });
+  if (hasCode(error, 'network_error', 'http_error')) {
     return (
       <Notice tone="warning" title="The service is not answering">
         <p>What you see may be out of date. This page keeps trying.</p>

@@ -1,4 +1,5 @@
 import { useEffect, useReducer } from 'react';
+import { TercetError } from '../../../../core/errors.ts';
 import type { Payment } from '../../../../sdk/payment.ts';
 import { Button } from '../../../ui/button.tsx';
 import { ErrorNotice, Notice } from '../../../ui/notice.tsx';
@@ -37,6 +38,7 @@ export function Confirm({ payment, resumed, onCancelled }: Props) {
     try {
       await step;
     } catch (error) {
+      if (error instanceof TercetError && error.code.endsWith('_mismatch')) throw error;
       await payment.refresh().catch(() => {});
       if (isDraft(payment)) throw error;
     } finally {
@@ -47,7 +49,7 @@ export function Confirm({ payment, resumed, onCancelled }: Props) {
 
   const cancel = useAction(async () => {
     await advance(payment.cancel());
-    if (payment.withdrawal.status === 'cancelled') onCancelled();
+    if (payment.withdrawal.status === 'cancelled' && !payment.signed) onCancelled();
   });
 
   if (!isDraft(payment) && !cancel.busy) return <Outcome payment={payment} onRestart={onCancelled} />;

@@ -6,6 +6,7 @@ import { Amount } from '../../../ui/amount.tsx';
 import { Button } from '../../../ui/button.tsx';
 import { Fact } from '../../../ui/facts.tsx';
 import { Medallion, type IconName } from '../../../ui/icon.tsx';
+import { ErrorNotice } from '../../../ui/notice.tsx';
 import { StepHeading } from '../../../ui/page.tsx';
 import { LIVE } from '../../service.ts';
 import { Recipients } from './review.tsx';
@@ -25,10 +26,22 @@ const OUTCOMES: Record<WithdrawalStatus, Told> = {
   replaced: ['close', 'Payment replaced', 'Another transaction spent its coins. See the wallet’s activity.'],
 };
 
+/** A dishonest service could keep the signature, and take the money twice if it were paid again. */
+const DROPPED_AFTER_SIGNING: Told = [
+  'alert',
+  'Payment stopped after you signed',
+  'The service says that it sent nothing, but it may have your signature. Check with the recipient before you pay again.',
+];
+
 export function Outcome({ payment, onRestart }: { payment: Payment; onRestart: () => void }) {
-  const { data } = useQuery({ queryKey: ['outcome', payment.id], queryFn: () => payment.refresh(), ...LIVE });
+  const { data, error } = useQuery({
+    queryKey: ['outcome', payment.id],
+    queryFn: () => payment.refresh(),
+    ...LIVE,
+  });
   const { status, txid, walletId, broadcastProblem } = data ?? payment.withdrawal;
-  const [icon, title, text] = OUTCOMES[status];
+  const dropped = status === 'cancelled' || status === 'expired';
+  const [icon, title, text] = dropped && payment.signed ? DROPPED_AFTER_SIGNING : OUTCOMES[status];
   return (
     <div className="with-aside">
       <section className="card stack">
@@ -41,6 +54,7 @@ export function Outcome({ payment, onRestart }: { payment: Payment; onRestart: (
             </p>
           </div>
         </div>
+        <ErrorNotice error={error} />
         <Recipients review={payment.review} />
         {txid && (
           <dl className="facts">
@@ -56,7 +70,7 @@ export function Outcome({ payment, onRestart }: { payment: Payment; onRestart: (
           <Link className="button primary" to={`/wallets/${walletId}`}>
             Done
           </Link>
-          {['cancelled', 'expired'].includes(status) && <Button onClick={onRestart}>Start again</Button>}
+          {dropped && !payment.signed && <Button onClick={onRestart}>Start again</Button>}
         </div>
       </section>
     </div>
