@@ -43,8 +43,16 @@ function Sheet({ card, title, keeping, children }: SheetProps) {
           <Logo />
         </div>
         <p>
-          Wallet: <strong>{name}</strong> · Network: <strong>{network}</strong>
-          {network !== 'mainnet' && ' (coins have no value)'} · Service: <strong>{card.serviceUrl}</strong>
+          <span>
+            Wallet: <strong>{name}</strong>
+          </span>{' '}
+          <span>
+            Network: <strong>{network}</strong>
+            {network !== 'mainnet' && ' (coins have no value)'}
+          </span>{' '}
+          <span>
+            Service: <strong>{card.serviceUrl}</strong>
+          </span>
         </p>
       </header>
       <p className="sheet-keeping">{keeping}</p>
@@ -57,7 +65,10 @@ function Sheet({ card, title, keeping, children }: SheetProps) {
       </Block>
       <section>
         <h2>How to recover the money</h2>
-        <p>Any two of the wallet’s three keys can spend: user key, backup key and the service’s key.</p>
+        <p>
+          Any two of the wallet’s three keys can spend: user key, backup key and the service’s key. Without
+          the password, the two that remain are sheet 2 and the service.
+        </p>
         <ol className="sheet-steps">
           <li>If the service is running and you have your password, log in and withdraw as usual.</li>
           <li>If the service is gone, gather both sheets and the password, at a computer that you trust.</li>
@@ -66,9 +77,7 @@ function Sheet({ card, title, keeping, children }: SheetProps) {
             that it shows the first address above.
           </li>
           <li>Add the user key (sheet 1, with the password) and the backup words (sheet 2).</li>
-          <li>
-            Send everything to a new wallet. If only the password is lost, ask whoever runs the service.
-          </li>
+          <li>Send everything to a new wallet that you control.</li>
         </ol>
       </section>
       <footer>
