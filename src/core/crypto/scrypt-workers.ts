@@ -4,8 +4,8 @@ import workerSource from 'virtual:romix-worker';
 import type { RomixJob, RomixReply } from './romix-worker.ts';
 import type { Scrypt } from './scrypt.ts';
 
-/** BIP38's eight lanes make four pairs. A worker needs 32 MiB. */
-const MAX_WORKERS = 4;
+/** Each needs about 40 MB, so four would pass 150 MB, and three mix BIP38's four pairs no sooner than two. */
+const MAX_WORKERS = 2;
 
 /** Lends `use` a scrypt for even values of p, on workers that end with it. Rejects where they cannot run. */
 export async function withWorkers<T>(use: (scrypt: Scrypt) => Promise<T>): Promise<T> {

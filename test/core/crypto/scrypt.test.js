@@ -75,7 +75,7 @@ test('an odd number of lanes agrees too', async () => {
   await fc.assert(fc.asyncProperty(anyInputs(fc.constantFrom(1, 3)), agrees), { seed: 1, numRuns: 6 });
 });
 
-test("at BIP38's cost it reports progress, stays in 129 MiB, and wipes its memory", async () => {
+test("at BIP38's cost it reports progress, stays in 65 MiB, and wipes its memory", async () => {
   const seen = installWorkers({ cores: 64 });
   const inputs = [password, salt, { N: 16384, r: 8, p: 8 }, 64];
   const progress = [];
@@ -83,7 +83,7 @@ test("at BIP38's cost it reports progress, stays in 129 MiB, and wipes its memor
   expect(progress).toEqual(Array.from({ length: 64 }, (_, index) => (index + 1) / 64));
 
   const tables = seen.memories.map(({ buffer }) => Buffer.from(buffer));
-  expect(tables.map(({ length }) => Math.floor(length / 2 ** 20))).toEqual([32, 32, 32, 32]);
+  expect(tables.map(({ length }) => Math.floor(length / 2 ** 20))).toEqual([32, 32]);
   for (const table of tables) expect(table.equals(Buffer.alloc(table.length))).toBe(true);
   expect(seen.running).toBe(0);
 });
