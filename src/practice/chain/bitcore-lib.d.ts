@@ -11,7 +11,20 @@ declare module 'bitcore-lib' {
       satoshis: number,
     ): boolean;
   }
+  type PublicKey = { bytes: Buffer; compressed: boolean };
+  type Signature = Record<'r' | 's', { toBuffer(options: { size: number }): Buffer }>;
   const bitcore: {
+    PublicKey: { isValid(bytes: Buffer): boolean; fromBuffer(bytes: Buffer): PublicKey };
+    crypto: {
+      ECDSA: {
+        verify(
+          hash: Buffer,
+          signature: Signature,
+          publicKey: PublicKey,
+          options?: { endian: string },
+        ): boolean;
+      };
+    };
     Transaction: new (hex: string) => unknown;
     Script: {
       fromBuffer(bytes: Buffer): unknown;

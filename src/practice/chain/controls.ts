@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { address as addresses, networks, payments, Transaction } from 'bitcoinjs-lib';
+import { payments, Transaction } from 'bitcoinjs-lib';
 import { TercetError } from '../../core/errors.ts';
+import { parseRecipient } from '../../core/recipients.ts';
 import { createFaucet, openFaucet, OPENING_HEIGHT, type FaucetCoin } from './faucet.ts';
 import { dustThreshold } from './relay.ts';
 
@@ -24,13 +25,7 @@ type Raw = Uint8Array | string;
 
 const parse = (raw: Raw) =>
   typeof raw === 'string' ? Transaction.fromHex(raw) : Transaction.fromBuffer(raw);
-function scriptOf(address: string) {
-  try {
-    return addresses.toOutputScript(address, networks.regtest);
-  } catch {
-    throw new TercetError('invalid_address', 'That is not a regtest address.');
-  }
-}
+const scriptOf = (address: string) => parseRecipient(address, 'regtest').script;
 // A new one each time keeps a block apart from the one that it replaces.
 const nobody = () => payments.p2wsh({ hash: randomBytes(32) }).output!;
 

@@ -130,6 +130,8 @@ export class Store {
   }
 
   connect(block: Block) {
+    if (displayHex(block.prevHash!) !== this.tip.getId())
+      throw new Error('The block does not follow the tip');
     const entries = block.transactions!.map((tx) => this.add(tx));
     this.blocks.push({ block, entries, tree: merkleTree(entries.map(({ txid }) => hashBytes(txid))) });
     for (const [position, entry] of entries.entries()) {
