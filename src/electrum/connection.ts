@@ -1,7 +1,7 @@
 // JSON-RPC over one socket. Any fault but a refused request ends the connection and fails all that waits.
 import type { Socket } from 'node:net';
 import * as z from 'zod';
-import type { TercetError } from '../core/errors.ts';
+import { TercetError } from '../core/errors.ts';
 import { refusal, unavailable } from './errors.ts';
 
 /** Room for a 4 MB transaction as hex, and for Fulcrum's longest history. */
@@ -71,6 +71,8 @@ export class Connection {
     if (this.#closedBy) return;
     this.#closedBy = cause;
     this.#socket.destroy();
+    const [oldest] = this.#inFlight.values();
+    oldest?.reject(new TercetError(cause.code, cause.message, { stalled: true }));
     for (const request of [...this.#inFlight.values(), ...this.#waiting.values()]) {
       clearTimeout(request.deadline);
       request.reject(cause);

@@ -17,6 +17,11 @@ const REASONS = [
   ['not_final', /non-final|non-BIP68-final|premature/i, 'the transaction is not valid yet'],
   ['dust', /dust/i, 'an output is too small'],
   ['bad_script', /script-verify/i, 'a signature is wrong'],
+  [
+    'not_found',
+    /no such mempool|missing transaction|no information available|not found/i,
+    'it does not know the transaction',
+  ],
   ['history_too_large', /history too large|too many history/i, 'the address has too many transactions'],
 ] as const;
 
@@ -32,6 +37,9 @@ export function refusal(serverText: string): TercetError {
 
 export const isRefusal = (error: unknown): error is TercetError =>
   error instanceof TercetError && error.code === 'chain_refused';
+
+/** The connection ended while this was the request that had waited longest, so it may be the cause. */
+export const isStall = (error: unknown) => error instanceof TercetError && error.details.stalled === true;
 
 /** For `.catch`: a refusal becomes `undefined`, and a lost connection stays an error. */
 export function ignoreRefusal(error: unknown): undefined {

@@ -40,7 +40,10 @@ export const listHistory = route({
   summary: 'List transactions, newest first',
   access: 'read',
   query: z.object({ ...pageQuery }),
-  response: page(historyEntry),
+  response: page(historyEntry).extend({
+    /** Addresses whose history the Electrum server withholds, so that their figures may be out of date. */
+    unreadableAddresses: z.array(z.string()),
+  }),
 });
 
 export const listCoins = route({

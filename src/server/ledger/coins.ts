@@ -1,0 +1,100 @@
+// What the rest of the service asks the ledger. Each answer is read from Postgres alone.
+import type { Knex } from 'knex';
+import type { Outpoint } from '../../core/tx/ids.ts';
+import type { Coin } from '../../core/tx/select.ts';
+import type { Db } from '../infra/database.ts';
+import { TIP_HEIGHT } from './chain-state.ts';
+import { crowdedTransactions } from './mempool-limits.ts';
+import { select, type CoinRow, type TransactionRow } from './rows.ts';
+
+export interface LedgerCoin extends Coin {
+  confirmed: boolean;
+  /** Its transaction spends only this wallet's coins, and rests on nobody else's unconfirmed payment. */
+  ownChange: boolean;
+  mature: boolean;
+  withinChainLimits: boolean;
+  spentBy: { txid: string; intentId: string; confirmed: boolean } | null;
+}
+
+/** Mined coins wait for 101 confirmations, as in Bitcoin Core's wallet. */
+const IMMATURE = `c.coinbase and c.height > ${TIP_HEIGHT} - 100`;
+
+async function readCoins(db: Db, walletId: string, narrow: Knex.QueryCallback): Promise<LedgerCoin[]> {
+  const rows: (CoinRow & { immature: boolean | null; spender: LedgerCoin['spentBy'] })[] = await db(
+    'ledger_coins as c',
+  )
+    .select(
+      'c.*',
+      db.raw(`${IMMATURE} as immature`),
+      db.raw(`(select json_build_object('txid', txid, 'intentId', intent_id, 'confirmed', status = 'confirmed')
+               from ledger_transactions where wallet_id = c.wallet_id and txid = c.spent_by) as spender`),
+    )
+    .where('c.wallet_id', walletId)
+    .where(narrow)
+    .orderBy('c.seq');
+  const crowded = rows.some((row) => row.height === null)
+    ? await crowdedTransactions(db, walletId)
+    : undefined;
+  return rows.map((row) => ({
+    txid: row.txid,
+    vout: row.vout,
+    amount: BigInt(row.amount),
+    branch: row.branch,
+    index: row.index,
+    confirmed: row.height !== null,
+    ownChange: row.own_change,
+    mature: row.immature === false,
+    withinChainLimits: !crowded?.has(row.txid),
+    spentBy: row.spender,
+  }));
+}
+
+export const unspentCoins = (db: Db, walletId: string) =>
+  readCoins(db, walletId, (coins) => void coins.whereNull('c.spent_by'));
+
+/** Spent coins too, but not those of reversed transactions. */
+export const findCoins = (db: Db, walletId: string, outpoints: Outpoint[]) =>
+  readCoins(
+    db,
+    walletId,
+    (coins) =>
+      void coins.whereRaw('(c.txid, c.vout) in (select * from unnest(?::text[], ?::bigint[]))', [
+        outpoints.map(({ txid }) => txid),
+        outpoints.map(({ vout }) => vout),
+      ]),
+  );
+
+export async function rawTransactions(db: Db, txids: string[]): Promise<Map<string, Uint8Array>> {
+  const rows = await select<{ txid: string; raw: Uint8Array }>(
+    db,
+    'select * from ledger_raw where txid = any(?)',
+    [txids],
+  );
+  return new Map(rows.map(({ txid, raw }) => [txid, raw]));
+}
+
+export async function balanceOf(db: Db, walletId: string) {
+  const [row] = await select<Record<'confirmed' | 'unconfirmed' | 'own_change' | 'immature', string>>(
+    db,
+    `select b.*, (select coalesce(sum(amount), 0) from ledger_coins c
+                  where c.wallet_id = b.wallet_id and c.spent_by is null and ${IMMATURE}) as immature
+     from ledger_balances b where wallet_id = ?`,
+    [walletId],
+  );
+  if (!row) return { confirmed: 0n, pending: 0n, usable: 0n };
+  const confirmed = BigInt(row.confirmed) - BigInt(row.immature);
+  return {
+    confirmed,
+    pending: BigInt(row.unconfirmed) + BigInt(row.immature),
+    usable: confirmed + BigInt(row.own_change),
+  };
+}
+
+/** The transaction, under whichever txid, that carries out a withdrawal and is not reversed. */
+export async function findSpend(db: Db, walletId: string, intentId: string) {
+  const row = await db<TransactionRow>('ledger_transactions')
+    .where({ wallet_id: walletId, intent_id: intentId })
+    .whereNot({ status: 'reversed' })
+    .first('txid', 'status');
+  return row && { txid: row.txid, confirmed: row.status === 'confirmed' };
+}

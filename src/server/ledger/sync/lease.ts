@@ -1,0 +1,54 @@
+// One instance watches at a time. A row, not a session lock, so that it holds on any pool and outlives no process.
+import { randomUUID } from 'node:crypto';
+import type { Knex } from 'knex';
+import type { Trx } from '../../infra/database.ts';
+
+export const RENEW_MS = 1000;
+const LEASE_END = "clock_timestamp() + interval '5 seconds'";
+
+export class Lease {
+  readonly #db: Knex;
+  /** New for each term: while the row carries it, nobody else has written to the ledger. */
+  readonly #token = randomUUID();
+  #lastWrite: Promise<unknown> = Promise.resolve();
+
+  private constructor(db: Knex) {
+    this.#db = db;
+  }
+
+  static async take(db: Knex): Promise<Lease | undefined> {
+    const lease = new Lease(db);
+    const taken = await db('ledger_state')
+      .whereRaw('lease_until < clock_timestamp()')
+      .update({ lease_token: lease.#token, lease_until: db.raw(LEASE_END), connected: false });
+    return taken ? lease : undefined;
+  }
+
+  /** False once another instance has taken over. */
+  renew(): Promise<boolean> {
+    return this.updateState({ lease_until: this.#db.raw(LEASE_END) });
+  }
+
+  async release(): Promise<void> {
+    await this.updateState({ lease_token: null, lease_until: '-infinity' });
+  }
+
+  async updateState(columns: Record<string, unknown>): Promise<boolean> {
+    return (await this.#db('ledger_state').where({ lease_token: this.#token }).update(columns)) > 0;
+  }
+
+  /** Commits only if the lease is still ours. Writes take turns, which leaves the pool to users. */
+  write<Result>(work: (trx: Trx) => Promise<Result>): Promise<Result> {
+    const written = this.#lastWrite.then(() =>
+      this.#db.transaction(async (trx) => {
+        const result = await work(trx);
+        // Checked last, so that a takeover waits for the commit only and never for the work.
+        const held = await trx('ledger_state').where({ lease_token: this.#token }).forShare().first('single');
+        if (!held) throw new Error('Another instance has taken over watching the chain.');
+        return result;
+      }),
+    );
+    this.#lastWrite = written.catch(() => {});
+    return written;
+  }
+}
