@@ -8,6 +8,10 @@ export const account = z.object({
   /** Until a second factor is proved, the session can only enrol one. */
   enrolled: z.boolean(),
   recoveryCodesLeft: z.int(),
+  hasPasskey: z.boolean(),
+  frozen: z.boolean(),
+  /** How long an account-wide change waits. */
+  waitHours: z.int(),
 });
 export type Account = z.output<typeof account>;
 
@@ -106,4 +110,12 @@ export const confirmTotp = route({
   access: 'enrolling',
   body: z.object({ otp: z.string().max(20) }),
   response: z.object({ recoveryCodes: z.array(z.string()) }),
+});
+
+export const checkPassword = route({
+  method: 'post',
+  path: '/account/password-check',
+  summary: 'Check a password again, so that nothing is encrypted or sealed under a mistyped one',
+  access: 'session',
+  body: z.object({ loginSecret: hex32 }),
 });

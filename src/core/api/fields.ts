@@ -45,8 +45,27 @@ export const email = z
 export const encryptedKey = z.string().regex(/^6P[1-9A-HJ-NP-Za-km-z]{56}$/, 'must be a BIP38 string');
 export const linkToken = z.string().max(200).describe('From a mailed link, after `#token=`');
 
-/** A fresh second factor, for this one request. */
-export const secondFactor = { otp: z.string().max(20).optional().describe('Authenticator code') };
+export const base64url = z
+  .string()
+  .max(20_000)
+  .regex(/^[\w-]*$/, 'must be base64url');
+
+const passkeyAssertion = z.object({
+  id: base64url,
+  response: z.object({ clientDataJSON: base64url, authenticatorData: base64url, signature: base64url }),
+});
+
+/**
+ * A fresh second factor, for this one request. Sent with neither, the request is answered
+ * `second_factor_required`, with `passkeyOptions` if the account has a passkey: sign those and repeat it.
+ */
+export const secondFactor = {
+  otp: z.string().max(20).optional().describe('Authenticator code'),
+  passkey: passkeyAssertion
+    .optional()
+    .describe('An assertion over the `passkeyOptions` given for this request'),
+};
+export type SecondFactor = z.output<z.ZodObject<typeof secondFactor>>;
 
 export const pageQuery = {
   cursor: line(200).optional().describe('`nextCursor` of the page before'),

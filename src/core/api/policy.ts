@@ -14,8 +14,12 @@ export const policy = z.object({
     .describe('Addresses. `null` is off, `[]` allows nothing'),
   waitHours: z.int().min(0).max(720),
   approverEmail: email,
+  dailyDigest: z.boolean().describe('Mail deposits and withdrawals within the limits once a day'),
 });
 export type Policy = z.output<typeof policy>;
+
+export const policyChange = z.strictObject(policy.shape).partial();
+export type PolicyChange = z.output<typeof policyChange>;
 
 export const violation = z.object({
   rule: z.enum(['daily_limit', 'withdrawal_limit', 'allow_list', 'token_limit', 'frozen']),

@@ -45,5 +45,10 @@ export const readCode = route({
   access: 'public',
   query: z.object({ email }),
   /** `otp` is null without an authenticator, or for the seconds until an unused code is valid. */
-  response: z.object({ otp: z.string().nullable(), waitSeconds: z.int() }),
+  response: z.object({
+    otp: z.string().nullable(),
+    waitSeconds: z.int(),
+    /** The code of an authenticator that is being set up. */
+    newOtp: z.string().optional(),
+  }),
 });

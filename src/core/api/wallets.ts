@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { MAX_INDEX } from '../limits.ts';
 import { SCRIPT_TYPE_NAMES } from '../names.ts';
 import { encryptedKey, hex32, id, line, sats, secondFactor, time } from './fields.ts';
-import { policy } from './policy.ts';
+import { action } from './actions.ts';
+import { policy, policyChange } from './policy.ts';
 import { route } from './route.ts';
 
 export const wallet = z.object({
@@ -14,6 +15,10 @@ export const wallet = z.object({
   seal: z.string().nullable(),
   /** False when the user key lives in an outside signer. */
   hasEncryptedUserKey: z.boolean(),
+  /** After a password reset: only the keycard can vouch for this wallet, and only the backup key can spend. */
+  passwordLost: z.boolean(),
+  /** When the owner last said that the recovery drill worked. */
+  drilledAt: time.nullable(),
   policy,
   /** What the daily limit still allows, and when more is next free. */
   allowance: z.object({ remaining: sats, nextFreeAt: time.nullable() }),
@@ -35,7 +40,7 @@ export const createWallet = route({
     userKey: publicKey,
     encryptedUserKey: encryptedKey.optional(),
     backupKey: publicKey,
-    policy: z.strictObject(policy.shape).partial().optional(),
+    policy: policyChange.optional(),
   }),
   response: wallet,
   status: 201,
@@ -70,6 +75,24 @@ export const getWallet = route({
   path: '/wallets/:id',
   summary: 'Read a wallet',
   access: 'read',
+  response: wallet,
+});
+
+export const changePolicy = route({
+  method: 'put',
+  path: '/wallets/:id/policy',
+  summary: 'Change the policy: at once if that only tightens it, else after the wait',
+  access: 'session',
+  body: z.object({ policy: policyChange, ...secondFactor }),
+  /** The policy in force, and the delayed action if the change waits. */
+  response: z.object({ policy, action: action.optional() }),
+});
+
+export const recordDrill = route({
+  method: 'put',
+  path: '/wallets/:id/drill',
+  summary: 'Note that the recovery drill worked today',
+  access: 'session',
   response: wallet,
 });
 

@@ -32,24 +32,26 @@ export type WithdrawalStatus = z.output<typeof withdrawalStatus>;
 const signer = z.enum(['user', 'backup']);
 
 /** What the service read from a transaction, and what the policy will do with it. */
-const reading = {
+export const withdrawalReading = z.object({
   recipients: z.array(z.object({ address: z.string(), amount: sats })),
   change: sats,
   fee: sats,
   coins: z.array(outpoint.extend({ amount: sats })),
   violations: z.array(violation),
-};
+});
 
 export const withdrawalSummary = z.object({
   id,
   walletId: id,
   status: withdrawalStatus,
   signer,
-  ...reading,
+  ...withdrawalReading.shape,
   willWait: z.boolean(),
   txid: z.string().optional(),
   /** The withdrawal that this one speeds up or cancels. */
   replaces: id.optional(),
+  /** A signed rival. Whichever of the two confirms settles it. */
+  replacedBy: id.optional(),
   /** Why the network has not taken a signed withdrawal yet, in the service's words. */
   broadcastProblem: z.string().optional(),
   createdAt: time,
@@ -104,7 +106,7 @@ export const previewWithdrawal = route({
   summary: 'Tell what a withdrawal would cost and which rules it breaks, reserving nothing',
   access: 'spend',
   body: request,
-  response: z.object(reading),
+  response: withdrawalReading,
   large: true,
 });
 

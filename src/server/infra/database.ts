@@ -9,7 +9,7 @@ export function openDatabase(url: string, poolSize: number): Knex {
   return knex({
     client: 'pg',
     connection: { connectionString: url, keepAlive: true },
-    pool: { min: 0, max: poolSize },
+    pool: { min: 1, max: poolSize },
     // Otherwise a failed query's values are pasted into its error, and from there into the log.
     compileSqlOnError: false,
     // Knex prints to the console what it also throws.

@@ -1,0 +1,22 @@
+import { Command, InvalidArgumentError } from 'commander';
+import { untilStopped } from './until-stopped.ts';
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError('A port is a whole number up to 65535.');
+}
+
+export const practiceCommand = new Command('practice')
+  .description('Run the wallet with a simulated chain and mailbox. Its coins are not real')
+  .option('--port <number>', 'port on loopback', parsePort, 3000)
+  .option('--data <folder>', 'where its data is kept', '.practice')
+  .option('--open', 'open it in the browser, when run from a terminal')
+  .action(async (options: { port: number; data: string; open?: true }) => {
+    const stopped = untilStopped();
+    const { startPractice } = await import('../practice/index.ts');
+    const practice = await startPractice(options);
+    process.stdout.write(`Practice mode is at ${practice.url} (its coins are not real). Ctrl-C stops it.\n`);
+    if (options.open && process.stdout.isTTY) await (await import('open')).default(practice.url);
+    await stopped;
+    await practice.stop();
+  });

@@ -1,0 +1,101 @@
+import * as z from 'zod';
+import { id, linkToken, page, pageQuery, sats, secondFactor, time } from './fields.ts';
+import { route } from './route.ts';
+
+export const actionKind = z.enum([
+  'withdrawal',
+  'policy',
+  'approver',
+  'unfreeze',
+  'credentials',
+  'password_reset',
+  'authenticator',
+  'add_passkey',
+  'remove_passkey',
+  'recovery_codes',
+  'heir',
+  'claim',
+]);
+export type ActionKind = z.output<typeof actionKind>;
+
+export const actionPayment = z.object({
+  recipients: z.array(z.object({ address: z.string(), amount: sats })),
+  fee: sats,
+});
+
+export const action = z.object({
+  id: id.describe("For a withdrawal, the withdrawal's id"),
+  kind: actionKind,
+  walletId: id.nullable(),
+  status: z.enum(['pending', 'applied', 'cancelled', 'expired', 'failed']),
+  summary: z.string(),
+  /** As the service read it from the transaction. */
+  payment: actionPayment.optional(),
+  waitHours: z.int(),
+  /** `null` until its notice is with the mail server: only then does the wait start. */
+  dueAt: time.nullable(),
+  awaitsApproval: z.boolean(),
+  /** Cancelling it takes a second factor. */
+  firm: z.boolean(),
+  createdAt: time,
+});
+export type Action = z.output<typeof action>;
+
+export const listActions = route({
+  method: 'get',
+  path: '/actions',
+  summary: 'List delayed actions, newest first',
+  access: 'session',
+  query: z.object({ ...pageQuery, status: action.shape.status.optional() }),
+  response: page(action),
+});
+
+export const cancelAction = route({
+  method: 'post',
+  path: '/actions/:id/cancel',
+  summary: 'Cancel a delayed action. Only a firm one needs a second factor',
+  access: 'session',
+  body: z.object({ ...secondFactor }),
+  response: action,
+});
+
+export const freezeAccount = route({
+  method: 'post',
+  path: '/account/freeze',
+  summary: 'Stop all signing at once, and end spending tokens, unsigned withdrawals and delayed actions',
+  access: 'session',
+});
+
+export const unfreezeAccount = route({
+  method: 'post',
+  path: '/account/unfreeze',
+  summary: 'Unfreeze the account after its wait',
+  access: 'session',
+  body: z.object({ ...secondFactor }),
+  response: action,
+  status: 201,
+});
+
+const link = z.object({
+  purpose: z.enum(['approve', 'cancel', 'freeze']),
+  accountEmail: z.string(),
+  action: action.optional(),
+});
+
+export const readLink = route({
+  method: 'post',
+  path: '/links/read',
+  summary: "Tell what a notice's link would do, changing nothing",
+  access: 'public',
+  body: z.object({ token: linkToken }),
+  response: link,
+});
+
+export const followLink = route({
+  method: 'post',
+  path: '/links/use',
+  summary: "Approve, cancel or freeze with a notice's link. It works once",
+  access: 'public',
+  body: z.object({ token: linkToken }),
+  response: link,
+});

@@ -1,0 +1,27 @@
+// A browser that has logged in before has guess limits of its own, so strangers cannot lock the owner out.
+import type { Visit } from '../http/endpoint.ts';
+import { newBearerSecret, sha256 } from '../infra/bearer-secrets.ts';
+import { DAY } from '../infra/clock.ts';
+import type { Db, Trx } from '../infra/database.ts';
+import { readCookie, writeCookie } from './cookies.ts';
+
+export async function knownBrowser(
+  { ctx, req }: Visit,
+  db: Db,
+  accountId: string,
+): Promise<string | undefined> {
+  const token = readCookie(ctx, req, 'browser') ?? '';
+  const row: unknown = await db('browsers')
+    .where({ account_id: accountId, token_hash: sha256(token) })
+    .first();
+  return row ? token : undefined;
+}
+
+/** Tells whether the browser is new to this account. */
+export async function rememberBrowser(visit: Visit, trx: Trx, accountId: string): Promise<boolean> {
+  const known = await knownBrowser(visit, trx, accountId);
+  const token = readCookie(visit.ctx, visit.req, 'browser') || newBearerSecret();
+  if (!known) await trx('browsers').insert({ account_id: accountId, token_hash: sha256(token) });
+  writeCookie(visit.ctx, visit.res, 'browser', token, 400 * DAY);
+  return !known;
+}

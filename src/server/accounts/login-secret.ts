@@ -1,0 +1,58 @@
+import { hash, hashSync, verify } from '@node-rs/argon2';
+import { TercetError } from '../../core/errors.ts';
+import type { Visit } from '../http/endpoint.ts';
+import { clientNetwork } from '../http/origin.ts';
+import { newBearerSecret } from '../infra/bearer-secrets.ts';
+import { throttleGuess } from '../infra/throttle.ts';
+import { knownBrowser } from './browsers.ts';
+import { accountByEmail, accountById, type AccountRow } from './queries.ts';
+
+const ARGON2ID = { memoryCost: 19_456, timeCost: 2, parallelism: 1 };
+
+const PER_ACCOUNT = { name: 'password', most: 10, seconds: 15 * 60 };
+/** Shared by wrong passwords and wrong codes. */
+export const PER_NETWORK = { name: 'guesses-from', most: 100, seconds: 15 * 60 };
+
+export const hashLoginSecret = (loginSecret: string) => hash(loginSecret, ARGON2ID);
+
+// An unknown address costs the same work and gets the same answer as a wrong password.
+const NOBODY = {
+  id: '00000000-0000-0000-0000-000000000000',
+  login_hash: hashSync(newBearerSecret(), ARGON2ID),
+};
+
+async function accountOpenedBy(visit: Visit, email: string, loginSecret: string) {
+  const { ctx, req } = visit;
+  const account = await accountByEmail(ctx.db, email);
+  const { id, login_hash } = account ?? NOBODY;
+  const browser = await knownBrowser(visit, ctx.db, id);
+  const right = await throttleGuess(
+    ctx,
+    [
+      [PER_NETWORK, clientNetwork(req)],
+      [PER_ACCOUNT, `${email} ${browser}`],
+    ],
+    () => verify(login_hash, loginSecret),
+  );
+  return right ? account : undefined;
+}
+
+export async function checkLoginSecret(
+  visit: Visit,
+  email: string,
+  loginSecret: string,
+): Promise<AccountRow> {
+  const account = await accountOpenedBy(visit, email, loginSecret);
+  if (!account) throw wrongCredentials();
+  return account;
+}
+
+/** For someone who is logged in already. */
+export async function recheckLoginSecret(visit: Visit, accountId: string, loginSecret: string) {
+  const { email } = await accountById(visit.ctx.db, accountId);
+  if (!(await accountOpenedBy(visit, email, loginSecret)))
+    throw new TercetError('wrong_password', 'That is not the password.');
+}
+
+export const wrongCredentials = () =>
+  new TercetError('invalid_credentials', 'The email or the password is wrong.');

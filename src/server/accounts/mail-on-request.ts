@@ -1,0 +1,24 @@
+import type { Visit } from '../http/endpoint.ts';
+import { clientNetwork } from '../http/origin.ts';
+import type { Trx } from '../infra/database.ts';
+import { queueMail, type Mail } from '../infra/mail.ts';
+import { take, throttle } from '../infra/throttle.ts';
+
+const PER_NETWORK = { name: 'mail-from', most: 300, seconds: 3600 };
+const PER_MAILBOX = { name: 'mail-to', most: 10, seconds: 3600 };
+
+/**
+ * For mail that anyone can ask for. Every address gets a mail and every caller the same answer, so only the
+ * mailbox learns whether it has an account.
+ */
+export async function mailOnRequest(
+  { ctx, req }: Visit,
+  to: string,
+  write: (trx: Trx) => Promise<Omit<Mail, 'to'>>,
+) {
+  await throttle(ctx, [PER_NETWORK, clientNetwork(req)]);
+  if (!(await take(ctx, [PER_MAILBOX, `${req.route.path} ${to}`]))) {
+    await ctx.db.transaction(async (trx) => queueMail(ctx, trx, { to, ...(await write(trx)) }));
+  }
+  return {};
+}

@@ -1,0 +1,23 @@
+import type { Account } from '../../core/api/accounts.ts';
+import { accountWaitHours } from '../actions/queries.ts';
+import type { SessionCaller } from '../http/caller.ts';
+import type { Db } from '../infra/database.ts';
+import type { AccountRow } from './queries.ts';
+
+export async function presentAccount(
+  db: Db,
+  account: AccountRow,
+  standing: SessionCaller['standing'],
+): Promise<Account> {
+  const count = async (table: string) =>
+    (await db(table).where({ account_id: account.id }).pluck('account_id')).length;
+  return {
+    id: account.id,
+    email: account.email,
+    enrolled: standing === 'proved',
+    recoveryCodesLeft: await count('recovery_codes'),
+    hasPasskey: (await count('passkeys')) > 0,
+    frozen: account.frozen_at !== null,
+    waitHours: await accountWaitHours(db, account.id),
+  };
+}

@@ -1,0 +1,40 @@
+import { derive } from '../../core/descriptor.ts';
+import { TercetError } from '../../core/errors.ts';
+import { GAP, MAX_INDEX } from '../../core/limits.ts';
+import { RECEIVE } from '../../core/names.ts';
+import type { Context } from '../context.ts';
+import type { Trx } from '../infra/database.ts';
+import { highestPaid, watchThrough } from '../ledger/addresses.ts';
+import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
+
+export const receiveAddress = (ctx: Context, wallet: WalletRow, index: number) => ({
+  address: derive(descriptorOf(ctx, wallet), RECEIVE, index).address,
+  index,
+});
+
+/** Takes `count` indexes that nobody has been given, and returns the first. Needs the account's lock. */
+export async function issueIndexes(
+  ctx: Context,
+  trx: Trx,
+  wallet: WalletRow,
+  count: number,
+): Promise<number> {
+  const paid = await highestPaid(trx, wallet.id, RECEIVE);
+  const first = Math.max(wallet.next_receive_index, paid + 1);
+  const last = first + count - 1;
+  const highestAllowed = Math.min(paid + GAP, MAX_INDEX);
+  if (last > highestAllowed) {
+    const available = Math.max(0, highestAllowed - first + 1);
+    throw new TercetError(
+      'gap_limit',
+      `Only ${available} more addresses can be issued until a recent one is paid: recovery looks ${GAP} past the last one paid.`,
+      { available },
+    );
+  }
+  await trx('wallets')
+    .where({ id: wallet.id })
+    .update({ next_receive_index: last + 1 });
+  await watchThrough(ctx, trx, wallet, RECEIVE, last);
+  ctx.jobs.wakeAfter(trx, 'ledger');
+  return first;
+}

@@ -1,0 +1,63 @@
+import type { AccountRow } from '../accounts/queries.ts';
+import type { Context } from '../context.ts';
+import { recordEvent } from '../events/record.ts';
+import type { Trx } from '../infra/database.ts';
+import { queueMail } from '../infra/mail.ts';
+import type { WalletRow } from '../wallets/queries.ts';
+import { approverOf, guardiansOf } from './audience.ts';
+import { makeLink } from './links.ts';
+
+export interface Notice {
+  /** With a wallet it goes to the owner and that wallet's approver; without, to every guardian. */
+  wallet?: WalletRow;
+  subject: string;
+  text: string;
+  /** The delayed action that it announces. */
+  action?: { id: string; cancellable: boolean; approver?: string };
+}
+
+export async function notify(
+  ctx: Context,
+  trx: Trx,
+  account: AccountRow,
+  { wallet, subject, text, action }: Notice,
+) {
+  const guardians = await guardiansOf(trx, account);
+  const readers = wallet ? [account.email, approverOf(account, wallet)] : guardians;
+
+  for (const email of new Set(readers)) {
+    const link = (purpose: 'approve' | 'cancel' | 'freeze', actionId?: string) =>
+      makeLink(ctx, trx, { purpose, email, accountId: account.id, actionId });
+    const parts = [text];
+    if (action?.approver === email) {
+      parts.push(`Check every line with care. To approve it:\n${await link('approve', action.id)}`);
+    }
+    if (action?.cancellable) parts.push(`To cancel it:\n${await link('cancel', action.id)}`);
+    if (guardians.includes(email)) {
+      parts.push(`Not expected? Freeze the account, which stops all payments:\n${await link('freeze')}`);
+    }
+    parts.push(`This is about the account ${account.email} at ${ctx.publicUrl}`);
+    await queueMail(
+      ctx,
+      trx,
+      { to: email, subject: `Tercet: ${subject}`, text: parts.join('\n\n') },
+      action?.id,
+    );
+  }
+}
+
+interface SecurityNotice extends Notice {
+  type: string;
+  data?: Record<string, unknown>;
+}
+
+/** Writes a security event to the audit log and mails it. */
+export async function alert(ctx: Context, trx: Trx, account: AccountRow, notice: SecurityNotice) {
+  await recordEvent(ctx, trx, {
+    accountId: account.id,
+    walletId: notice.wallet?.id,
+    type: `security.${notice.type}`,
+    data: { summary: notice.text, ...notice.data },
+  });
+  await notify(ctx, trx, account, notice);
+}

@@ -1,0 +1,20 @@
+import { formatAmount } from '../../core/amounts.ts';
+
+export const btc = (sats: bigint) => `${formatAmount(sats, 'btc')} BTC`;
+
+export const utc = (time: Date) => `${time.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
+export const duration = (hours: number) =>
+  hours > 72 && hours % 24 === 0 ? `${hours / 24} days` : `${hours} ${hours === 1 ? 'hour' : 'hours'}`;
+
+export interface PaymentFacts {
+  recipients: { address: string; amount: bigint }[];
+  fee: bigint;
+}
+
+export function paymentLines({ recipients, fee }: PaymentFacts): string {
+  const paid = recipients.map(({ address, amount }) => `  ${btc(amount)} to ${address}`);
+  return [...(paid.length ? paid : ["  Only the wallet's own addresses are paid"]), `  ${btc(fee)} fee`].join(
+    '\n',
+  );
+}

@@ -1,0 +1,98 @@
+import * as z from 'zod';
+import { sum } from '../../core/amounts.ts';
+import { violation, type Violation } from '../../core/api/policy.ts';
+import { TercetError } from '../../core/errors.ts';
+import type { Inspection } from '../../core/tx/inspect.ts';
+import type { Signatures } from '../../core/tx/sign.ts';
+import type { AccountRow } from '../accounts/queries.ts';
+import type { Context } from '../context.ts';
+import type { Trx } from '../infra/database.ts';
+import { tokens } from '../tokens/queries.ts';
+import type { WalletRow } from '../wallets/queries.ts';
+import { allowanceOf } from './allowance.ts';
+import { ALL_RULES, notFrozen, type Facts } from './rules.ts';
+import { policyOf } from './stored.ts';
+
+/** Why the service might sign: the limits allow it, it was approved and waited, or the backup key stands behind it. */
+export type Grounds = 'limits' | 'approval' | 'backup' | 'claim';
+
+const RULES_ON: Record<Grounds, typeof ALL_RULES> = {
+  limits: ALL_RULES,
+  approval: [notFrozen],
+  backup: [notFrozen],
+  claim: [],
+};
+
+/** Account and wallet must have been read under the account's lock. */
+export interface Proposal {
+  account: AccountRow;
+  wallet: WalletRow;
+  inspection: Inspection;
+  grounds: Grounds;
+  /** The fee of the signed withdrawal that this one replaces. */
+  replacedFee?: bigint;
+  tokenId?: string | null;
+}
+
+const outflowOf = ({ inspection, replacedFee }: Proposal) =>
+  inspection.fee +
+  (replacedFee === undefined ? sum(inspection.recipients.map(({ amount }) => amount)) : -replacedFee);
+
+async function factsOf(ctx: Context, trx: Trx, proposal: Proposal): Promise<Facts> {
+  const { account, wallet, inspection, replacedFee, tokenId } = proposal;
+  const now = ctx.clock.now();
+  const policy = policyOf(account, wallet);
+  const token = tokenId ? await tokens(trx).where({ id: tokenId }).first() : undefined;
+  return {
+    outflow: outflowOf(proposal),
+    addresses: replacedFee === undefined ? inspection.recipients.map(({ address }) => address) : [],
+    policy,
+    allowance: await allowanceOf(trx, now, policy.dailyLimit, wallet.id),
+    frozen: account.frozen_at !== null,
+    token: token && {
+      allowList: token.allow_list,
+      allowance:
+        token.daily_limit === null
+          ? undefined
+          : await allowanceOf(trx, now, BigInt(token.daily_limit), wallet.id, token.id),
+    },
+  };
+}
+
+export async function violationsOf(ctx: Context, trx: Trx, proposal: Proposal): Promise<Violation[]> {
+  const facts = await factsOf(ctx, trx, proposal);
+  return RULES_ON[proposal.grounds].flatMap((rule) => rule(facts) ?? []);
+}
+
+/** Approval and a wait overcome every rule but a freeze. */
+export const canWaitOut = (violations: Violation[]) => violations.every(({ rule }) => rule !== 'frozen');
+
+export const policyRefusal = (violations: Violation[]) =>
+  new TercetError('policy_refused', violations.map(({ message }) => message).join(' '), {
+    violations: z.encode(z.array(violation), violations),
+  });
+
+declare const cleared: unique symbol;
+
+/** Made only by `decide`, and the only thing that the signer accepts. */
+export interface Clearance {
+  readonly [cleared]: true;
+  wallet: WalletRow;
+  inspection: Inspection;
+  first: Signatures;
+  /** What it takes from the daily limit. */
+  counted: bigint;
+}
+
+export async function decide(
+  ctx: Context,
+  trx: Trx,
+  proposal: Proposal,
+  first: Signatures,
+): Promise<{ clearance?: Clearance; violations: Violation[] }> {
+  const violations = await violationsOf(ctx, trx, proposal);
+  if (violations.length > 0) return { violations };
+  const { wallet, inspection, grounds } = proposal;
+  const counted = grounds === 'limits' ? outflowOf(proposal) : 0n;
+  return { violations, clearance: { wallet, inspection, first, counted } as Clearance };
+}

@@ -1,0 +1,64 @@
+import type { Policy, Violation } from '../../core/api/policy.ts';
+import { btc, utc } from '../notices/wording.ts';
+import type { Allowance } from './allowance.ts';
+
+export interface Facts {
+  /** All that leaves the wallet, fee included. For a replacement, the added fee. */
+  outflow: bigint;
+  /** Those newly paid: a replacement's were checked when the original was signed. */
+  addresses: string[];
+  policy: Policy;
+  allowance: Allowance;
+  frozen: boolean;
+  token?: { allowance?: Allowance; allowList: string[] | null };
+}
+
+type Rule = (facts: Facts) => Violation | undefined;
+
+function overAllowance(rule: Violation['rule'], name: string, outflow: bigint, allowance?: Allowance) {
+  if (!allowance || outflow <= allowance.remaining) return undefined;
+  const { remaining, nextFreeAt } = allowance;
+  const more = nextFreeAt ? ` More is free from ${utc(nextFreeAt)}.` : '';
+  const message = `This takes ${btc(outflow)} with its fee, and ${name} has ${btc(remaining)} left.${more}`;
+  return { rule, message, remaining, nextFreeAt: nextFreeAt ?? undefined };
+}
+
+function offList(name: string, addresses: string[], list?: string[] | null): Violation | undefined {
+  const allowed = new Set(list ?? addresses);
+  const [first, ...others] = addresses.filter((address) => !allowed.has(address));
+  if (first === undefined) return undefined;
+  const who = others.length ? `${first} and ${others.length} more are` : `${first} is`;
+  return { rule: 'allow_list', message: `${who} not on ${name}.` };
+}
+
+export const notFrozen: Rule = ({ frozen }) =>
+  frozen ? { rule: 'frozen', message: 'The account is frozen.' } : undefined;
+
+const withinDailyLimit: Rule = ({ outflow, allowance }) =>
+  overAllowance('daily_limit', 'the daily limit', outflow, allowance);
+
+const withinWithdrawalLimit: Rule = ({ outflow, policy: { withdrawalLimit: limit } }) =>
+  limit !== null && outflow > limit
+    ? {
+        rule: 'withdrawal_limit',
+        message: `This takes ${btc(outflow)} with its fee, and one withdrawal may take ${btc(limit)}.`,
+        remaining: limit,
+      }
+    : undefined;
+
+const onAllowList: Rule = ({ addresses, policy }) => offList('the allow-list', addresses, policy.allowList);
+
+const withinTokenLimit: Rule = ({ outflow, token }) =>
+  overAllowance('token_limit', "the token's daily limit", outflow, token?.allowance);
+
+const onTokenAllowList: Rule = ({ addresses, token }) =>
+  offList("the token's allow-list", addresses, token?.allowList);
+
+export const ALL_RULES = [
+  notFrozen,
+  withinDailyLimit,
+  withinWithdrawalLimit,
+  onAllowList,
+  withinTokenLimit,
+  onTokenAllowList,
+];

@@ -1,0 +1,67 @@
+import type { RequestHandler } from 'express';
+import { getInfo } from '../core/api/info.ts';
+import { sweepActions } from './actions/sweep.ts';
+import type { Context } from './context.ts';
+import { appliers, featureEndpoints } from './features.ts';
+import { createApp } from './http/app.ts';
+import { endpoint, type Endpoint } from './http/endpoint.ts';
+import { MINUTE } from './infra/clock.ts';
+import { migrate } from './infra/database.ts';
+import { deleteExpiredRows } from './infra/housekeeping.ts';
+import { Jobs } from './infra/jobs.ts';
+import { sendDueMail, type Mailer } from './infra/mail.ts';
+import { startLedger } from './ledger/watcher.ts';
+import { sendDueDigests } from './notices/digest.ts';
+import { onChainChange } from './wallets/on-chain-change.ts';
+import { broadcastDue } from './withdrawals/broadcast.ts';
+import { expireDrafts } from './withdrawals/states.ts';
+
+/** The outside world. Production, practice mode and tests differ only in what they pass here. */
+export interface ServiceParts extends Omit<Context, 'jobs'> {
+  electrumUrls: string[];
+  mailer: Mailer;
+  proxies?: number;
+  middleware?: RequestHandler[];
+  practice?: { endpoints: Endpoint[] };
+}
+
+export type Service = Awaited<ReturnType<typeof startService>>;
+
+export async function startService(parts: ServiceParts) {
+  const { electrumUrls, mailer, proxies, middleware, practice, ...shared } = parts;
+  const jobs = new Jobs(parts.log);
+  const ctx: Context = { ...shared, jobs };
+  await migrate(ctx.db);
+
+  const ledger = await startLedger(ctx, {
+    electrumUrls,
+    onWalletChange: (trx, wallet, changes) => onChainChange(ctx, trx, wallet, changes),
+  });
+  jobs.adopt('ledger', ledger);
+  jobs.start('mail', 1000, () => sendDueMail(ctx, mailer));
+  jobs.start('actions', 2000, () => sweepActions(ctx, appliers));
+  jobs.start('broadcast', 1000, () => broadcastDue(ctx, (raw) => ledger.broadcast(raw)));
+  jobs.start('drafts', 10_000, () => expireDrafts(ctx));
+  jobs.start('digests', MINUTE, () => sendDueDigests(ctx));
+  jobs.start('housekeeping', 10 * MINUTE, () => deleteExpiredRows(ctx));
+
+  const info = endpoint(getInfo, async () => ({
+    network: ctx.network,
+    practice: practice !== undefined,
+    electrumUrl: practice && electrumUrls[0],
+    now: ctx.clock.now(),
+  }));
+  const endpoints = [info, ...featureEndpoints, ...(practice?.endpoints ?? [])];
+
+  return {
+    ctx,
+    app: createApp(ctx, { endpoints, proxies, middleware }),
+    /** Does the background work that is due now, and what that leads to. */
+    async settle() {
+      await jobs.runAll();
+      await ledger.settled();
+      await jobs.runAll();
+    },
+    stop: () => jobs.stop(),
+  };
+}

@@ -1,0 +1,39 @@
+import type { Request } from 'express';
+import ipaddr from 'ipaddr.js';
+import { TercetError } from '../../core/errors.ts';
+import type { Context } from '../context.ts';
+import type { TokenCaller } from '../http/caller.ts';
+import { clientIp } from '../http/origin.ts';
+import { sha256 } from '../infra/bearer-secrets.ts';
+import { after, MINUTE } from '../infra/clock.ts';
+import { tokens } from './queries.ts';
+
+function comesFrom(req: Request, ranges: string[]): boolean {
+  const ip = clientIp(req);
+  return ranges
+    .map((range) => ipaddr.parseCIDR(range))
+    .some((range) => ip?.kind() === range[0].kind() && ip.match(range));
+}
+
+export async function tokenCaller(ctx: Context, req: Request, authorization: string): Promise<TokenCaller> {
+  const now = ctx.clock.now();
+  const token = await tokens(ctx.db)
+    .where('token_hash', sha256(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? ''))
+    .whereNull('revoked_at')
+    .where('expires_at', '>', now)
+    .first();
+  if (!token) throw new TercetError('not_authenticated', 'The token is wrong, expired or revoked.');
+  if (token.allowed_ips && !comesFrom(req, token.allowed_ips)) {
+    throw new TercetError('ip_not_allowed', `This token may not be used from ${clientIp(req)}.`);
+  }
+  if (!token.last_used_at || token.last_used_at < after(now, -MINUTE)) {
+    await tokens(ctx.db).where({ id: token.id }).update({ last_used_at: now });
+  }
+  return {
+    kind: 'token',
+    accountId: token.account_id,
+    tokenId: token.id,
+    walletId: token.wallet_id,
+    scopes: token.scopes,
+  };
+}

@@ -1,0 +1,96 @@
+// Runs inside the ledger's transaction, so a change and its events and notices are saved together.
+import { sum } from '../../core/amounts.ts';
+import { accountById, type AccountRow } from '../accounts/queries.ts';
+import type { Context } from '../context.ts';
+import { recordEvent } from '../events/record.ts';
+import type { Trx } from '../infra/database.ts';
+import type { WalletChange } from '../ledger/watcher.ts';
+import { notifyRoutine } from '../notices/digest.ts';
+import { alert, notify } from '../notices/notify.ts';
+import { btc } from '../notices/wording.ts';
+import { withdrawals } from '../withdrawals/queries.ts';
+import { reconcile } from '../withdrawals/reconcile.ts';
+import type { WalletRow } from './queries.ts';
+
+export async function onChainChange(ctx: Context, trx: Trx, wallet: WalletRow, changes: WalletChange[]) {
+  const account = await accountById(trx, wallet.account_id);
+  await reconcile(ctx, trx, account, wallet, changes);
+  const deposits = changes.filter(({ paid }) => paid.length > 0);
+  for (const deposit of deposits) await recordDeposit(ctx, trx, wallet, deposit);
+  await tellOfDeposits(
+    ctx,
+    trx,
+    account,
+    wallet,
+    deposits.filter(({ spendsOurCoins }) => !spendsOurCoins),
+  );
+  for (const change of changes) {
+    if (change.kind === 'seen' && change.spendsOurCoins)
+      await alertIfOutside(ctx, trx, account, wallet, change);
+  }
+}
+
+async function recordDeposit(ctx: Context, trx: Trx, wallet: WalletRow, { txid, kind, paid }: WalletChange) {
+  for (const { address, index, vout, amount } of paid) {
+    await recordEvent(ctx, trx, {
+      accountId: wallet.account_id,
+      walletId: wallet.id,
+      type: `deposit.${kind}`,
+      data: { txid, vout, address, index, amount: Number(amount) },
+    });
+  }
+}
+
+const MOST_LISTED = 20;
+
+/** One mail for all that arrived together, so that catching up floods nobody. */
+async function tellOfDeposits(
+  ctx: Context,
+  trx: Trx,
+  account: AccountRow,
+  wallet: WalletRow,
+  deposits: WalletChange[],
+) {
+  const describe = (kind: WalletChange['kind']) => {
+    const found = deposits.filter((deposit) => deposit.kind === kind);
+    const txids = found.slice(0, MOST_LISTED).map(({ txid }) => `  ${txid}`);
+    const count = found.length === 1 ? 'a deposit' : `${found.length} deposits`;
+    return (
+      found.length > 0 && `${count} of ${btc(sum(found.map(({ amount }) => amount)))}:\n${txids.join('\n')}`
+    );
+  };
+  const seen = describe('seen');
+  if (seen) {
+    const text = `The wallet "${wallet.name}" is receiving ${seen}`;
+    await notifyRoutine(ctx, trx, account, { wallet, subject: 'a deposit is arriving', text });
+  }
+  const reversed = describe('reversed');
+  if (reversed) {
+    const text = `The network has dropped or replaced, so the wallet "${wallet.name}" no longer counts, ${reversed}`;
+    await notify(ctx, trx, account, { wallet, subject: 'a deposit was reversed', text });
+  }
+}
+
+async function alertIfOutside(
+  ctx: Context,
+  trx: Trx,
+  account: AccountRow,
+  wallet: WalletRow,
+  change: WalletChange,
+) {
+  const { intentId, txid, amount } = change;
+  if (
+    await withdrawals(trx)
+      .where({ wallet_id: wallet.id, intent_id: intentId })
+      .whereNotNull('raw')
+      .first('id')
+  )
+    return;
+  await alert(ctx, trx, account, {
+    type: 'outside_spend',
+    wallet,
+    subject: 'money moved without the service',
+    text: `The transaction ${txid} spends from the wallet "${wallet.name}" (${btc(amount)}), and the service has no record of signing it. If you did not use the recovery tool or another wallet, someone holds two of the keys: move what is left at once.`,
+    data: { txid, amount: Number(amount) },
+  });
+}

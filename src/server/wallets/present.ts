@@ -1,0 +1,35 @@
+import type { Wallet } from '../../core/api/wallets.ts';
+import type { AccountRow } from '../accounts/queries.ts';
+import type { Context } from '../context.ts';
+import type { Db } from '../infra/database.ts';
+import { balanceOf } from '../ledger/coins.ts';
+import { allowanceOf } from '../policy/allowance.ts';
+import { policyOf } from '../policy/stored.ts';
+import { withheldAmount } from '../withdrawals/availability.ts';
+import { descriptorOf, type WalletRow } from './queries.ts';
+
+export async function presentWallet(
+  ctx: Context,
+  db: Db,
+  account: AccountRow,
+  wallet: WalletRow,
+): Promise<Wallet> {
+  const policy = policyOf(account, wallet);
+  const { confirmed, pending, usable } = await balanceOf(db, wallet.id);
+  const withheld = await withheldAmount(db, wallet.id);
+  return {
+    id: wallet.id,
+    name: wallet.name,
+    scriptType: descriptorOf(ctx, wallet).scriptType,
+    descriptor: wallet.descriptor,
+    seal: wallet.seal,
+    hasEncryptedUserKey: wallet.encrypted_user_key !== null,
+    passwordLost: wallet.password_lost,
+    drilledAt: wallet.drilled_at,
+    policy,
+    allowance: await allowanceOf(db, ctx.clock.now(), policy.dailyLimit, wallet.id),
+    // The two reads are not one snapshot, so a deposit between them must not take this below zero.
+    balance: { confirmed, pending, spendable: usable > withheld ? usable - withheld : 0n },
+    createdAt: wallet.created_at,
+  };
+}

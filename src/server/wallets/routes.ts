@@ -1,0 +1,47 @@
+import * as api from '../../core/api/wallets.ts';
+import { accountById } from '../accounts/queries.ts';
+import { requireSecondFactor } from '../factors/require.ts';
+import { endpoint } from '../http/endpoint.ts';
+import { alert } from '../notices/notify.ts';
+import { presentWallet } from './present.ts';
+import { ownedWallet, sealedWallet, visibleWallets } from './queries.ts';
+
+export const walletEndpoints = [
+  endpoint(api.listWallets, async ({ ctx, caller }) => {
+    const account = await accountById(ctx.db, caller.accountId);
+    const items = [];
+    for (const wallet of await visibleWallets(ctx.db, caller).orderBy(['created_at', 'id'])) {
+      items.push(await presentWallet(ctx, ctx.db, account, wallet));
+    }
+    return { items };
+  }),
+
+  endpoint(api.getWallet, async ({ ctx, caller, params }) => {
+    const wallet = await ownedWallet(ctx.db, caller, params.id);
+    return presentWallet(ctx, ctx.db, await accountById(ctx.db, caller.accountId), wallet);
+  }),
+
+  endpoint(api.recordDrill, ({ ctx, caller, params, transact }) =>
+    transact(async (trx, account) => {
+      const wallet = await sealedWallet(trx, caller, params.id);
+      const drilled_at = ctx.clock.now();
+      await trx('wallets').where({ id: wallet.id }).update({ drilled_at });
+      return presentWallet(ctx, trx, account, { ...wallet, drilled_at });
+    }),
+  ),
+
+  endpoint(api.releaseUserKey, async (call) => {
+    const { ctx, caller, params } = call;
+    const wallet = await sealedWallet(ctx.db, caller, params.id);
+    await requireSecondFactor(call, caller.accountId, call.body);
+    return call.transact(async (trx, account) => {
+      await alert(ctx, trx, account, {
+        type: 'key_released',
+        wallet,
+        subject: 'an encrypted key was fetched',
+        text: `The encrypted user key of the wallet "${wallet.name}" was fetched, for a keycard or a wallet file.`,
+      });
+      return { encryptedUserKey: wallet.encrypted_user_key ?? undefined };
+    });
+  }),
+];

@@ -1,0 +1,53 @@
+// Signed bytes are offered to the network until the chain settles the matter. Resending is always safe.
+import { TercetError } from '../../core/errors.ts';
+import { lockAccount } from '../accounts/lock.ts';
+import type { Context } from '../context.ts';
+import { after, MINUTE } from '../infra/clock.ts';
+import { claimDue, retryTime } from '../infra/jobs.ts';
+import { findSpend } from '../ledger/coins.ts';
+import { briefWithdrawals, IN_FLIGHT, type WithdrawalRow } from './queries.ts';
+import { moveTo } from './states.ts';
+
+export type Broadcast = (raw: Uint8Array) => Promise<void>;
+
+const LEASE = 10_000;
+/** A node can forget a transaction without telling anyone. */
+const RESEND_AFTER = 10 * MINUTE;
+
+export async function broadcastDue(ctx: Context, broadcast: Broadcast) {
+  for (;;) {
+    const due = await claimDue<WithdrawalRow>(ctx, 'withdrawals', LEASE, 20);
+    if (due.length === 0) return;
+    // A child is drafted only once the ledger has seen its parent, so these do not depend on each other.
+    await Promise.all(due.map(async (row) => record(ctx, row, await attempt(ctx, broadcast, row))));
+  }
+}
+
+/** Gives the problem, in our own words: a server's text is not to be shown. */
+async function attempt(ctx: Context, broadcast: Broadcast, row: WithdrawalRow): Promise<string | null> {
+  try {
+    await broadcast(row.raw!);
+    return null;
+  } catch (err) {
+    ctx.log.warn({ err, withdrawalId: row.id }, 'A broadcast failed and will be tried again');
+    const refused = err instanceof TercetError && err.code === 'broadcast_refused';
+    return refused
+      ? 'The network refuses it for now, most often for its fee. The service keeps trying; do not pay again.'
+      : 'The service cannot reach the network. It keeps trying; do not pay again.';
+  }
+}
+
+function record(ctx: Context, claimed: WithdrawalRow, problem: string | null) {
+  return ctx.db.transaction(async (trx) => {
+    await lockAccount(trx, claimed.account_id);
+    const [row] = await briefWithdrawals(trx, claimed.wallet_id).where('id', claimed.id);
+    if (!row || !IN_FLIGHT.includes(row.status) || row.replaced_by) return;
+    if (!problem || (await findSpend(trx, row.wallet_id, row.intent_id))) {
+      const due_at = after(ctx.clock.now(), RESEND_AFTER);
+      await moveTo(ctx, trx, row, 'broadcast', { due_at, attempts: 0, broadcast_problem: null });
+    } else {
+      const due_at = retryTime(ctx, claimed.attempts, MINUTE);
+      await moveTo(ctx, trx, row, 'signed', { due_at, broadcast_problem: problem });
+    }
+  });
+}

@@ -1,0 +1,88 @@
+import { toSatPerKvb } from '../../core/amounts.ts';
+import type { Payment } from '../../core/api/withdrawals.ts';
+import { TercetError } from '../../core/errors.ts';
+import { parseRecipient } from '../../core/recipients.ts';
+import { buildPsbt } from '../../core/tx/build.ts';
+import { outpointKey } from '../../core/tx/ids.ts';
+import { planPayment, type Plan } from '../../core/tx/select.ts';
+import type { Context } from '../context.ts';
+import type { Trx } from '../infra/database.ts';
+import { chainState } from '../ledger/chain-state.ts';
+import { findCoins, rawTransactions, unspentCoins, type LedgerCoin } from '../ledger/coins.ts';
+import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
+import { coinsHeldBy, highestChangeIndex, isUsable, nextChangeIndex } from './availability.ts';
+import { IN_FLIGHT, openWithdrawals, type BriefWithdrawal } from './queries.ts';
+
+const busy = () =>
+  new TercetError(
+    'coins_busy',
+    'The money is there, but other withdrawals hold it or it needs a block. Try again shortly.',
+    {
+      retryAfter: 1,
+    },
+  );
+
+const isShortOfMoney = (error: unknown) =>
+  error instanceof TercetError && error.code === 'insufficient_funds';
+
+/** Selects coins and makes the PSBT. What comes out is then examined like anybody else's. */
+export async function buildPayment(
+  ctx: Context,
+  trx: Trx,
+  wallet: WalletRow,
+  payment: Payment,
+): Promise<string> {
+  const open = await openWithdrawals(trx, wallet.id);
+  const order = {
+    descriptor: descriptorOf(ctx, wallet),
+    satPerKvb: toSatPerKvb(payment.feeRate),
+    recipients: payment.recipients.map(({ address, amount }) => ({
+      script: parseRecipient(address, ctx.network).script,
+      amount,
+    })),
+  };
+  if (payment.coins) {
+    const coins = await findCoins(trx, wallet.id, payment.coins);
+    if (coins.length !== payment.coins.length) {
+      throw new TercetError('foreign_input', "A chosen coin is not this wallet's, or is listed twice.");
+    }
+    return psbtFor(ctx, trx, wallet, planPayment({ ...order, coins, spendAll: true }), open);
+  }
+
+  const usable = (await unspentCoins(trx, wallet.id)).filter(isUsable);
+  const plan = (coins: LedgerCoin[]) => planPayment({ ...order, coins });
+  // The backup key may displace unsigned withdrawals, so it takes their coins when the free ones fall short.
+  const displaces = payment.signer === 'backup';
+  const sweeps = payment.recipients.some(({ amount }) => amount === 'all');
+  const inFlight = open.filter(({ status }) => IN_FLIGHT.includes(status));
+  const rounds = displaces ? (sweeps ? [inFlight] : [open, inFlight]) : [open];
+  for (const holders of rounds) {
+    const held = coinsHeldBy(holders);
+    try {
+      const free = usable.filter((coin) => coin.withinChainLimits && !held.has(outpointKey(coin)));
+      return await psbtFor(ctx, trx, wallet, plan(free), open);
+    } catch (error) {
+      if (!isShortOfMoney(error)) throw error;
+    }
+  }
+  plan(usable); // Throws if the money is not there at all.
+  throw busy();
+}
+
+export async function psbtFor(
+  ctx: Context,
+  trx: Trx,
+  wallet: WalletRow,
+  plan: Plan,
+  open: BriefWithdrawal[],
+) {
+  const changeIndex = await nextChangeIndex(trx, wallet.id, open);
+  if (changeIndex > (await highestChangeIndex(trx, wallet.id))) throw busy();
+  return buildPsbt({
+    descriptor: descriptorOf(ctx, wallet),
+    plan,
+    changeIndex,
+    parents: await rawTransactions(trx, [...new Set(plan.coins.map(({ txid }) => txid))]),
+    tipHeight: (await chainState(ctx, trx)).height ?? 0,
+  });
+}

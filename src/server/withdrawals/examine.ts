@@ -1,0 +1,109 @@
+// Holds a transaction against the ledger and the wallet's other withdrawals. It runs when a withdrawal is
+// drafted, and again at the moment of signing.
+import { TercetError } from '../../core/errors.ts';
+import { outpointKey } from '../../core/tx/ids.ts';
+import { inspect, type Inspection, type ParsedPsbt } from '../../core/tx/inspect.ts';
+import type { Context } from '../context.ts';
+import type { Trx } from '../infra/database.ts';
+import { chainState } from '../ledger/chain-state.ts';
+import { findCoins, type LedgerCoin } from '../ledger/coins.ts';
+import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
+import { coinsHeldBy, highestChangeIndex } from './availability.ts';
+import { IN_FLIGHT, openWithdrawals, UNSIGNED, type BriefWithdrawal } from './queries.ts';
+import { checkReplacement } from './replacement.ts';
+
+export interface Examination {
+  inspection: Inspection;
+  /** The signed withdrawal that this one speeds up or cancels. */
+  replaces?: BriefWithdrawal;
+  /** Unsigned withdrawals that signing this one makes impossible. */
+  displaces: BriefWithdrawal[];
+}
+
+interface Spender {
+  /** The withdrawal's own id, once it has one. */
+  id?: string;
+  signer: 'user' | 'backup';
+  /** A claim may outbid whatever is unconfirmed: it is the last resort. */
+  isClaim?: boolean;
+}
+
+export async function examine(
+  ctx: Context,
+  trx: Trx,
+  wallet: WalletRow,
+  psbt: ParsedPsbt,
+  spender: Spender,
+): Promise<Examination> {
+  const coins = await findCoins(trx, wallet.id, psbt.outpoints);
+  const byOutpoint = new Map(coins.map((coin) => [outpointKey(coin), coin]));
+  const { height, minSatPerKvb } = await chainState(ctx, trx);
+  const inspection = inspect(psbt, descriptorOf(ctx, wallet), {
+    locate: (outpoint) => byOutpoint.get(outpointKey(outpoint)),
+    maxChangeIndex: await highestChangeIndex(trx, wallet.id),
+    minSatPerKvb,
+    tipHeight: height ?? 0,
+  });
+
+  const others = (await openWithdrawals(trx, wallet.id)).filter(({ id }) => id !== spender.id);
+  const rivals = others.filter(({ reading }) =>
+    reading.coins.some((coin) => byOutpoint.has(outpointKey(coin))),
+  );
+  const signed = rivals.filter(({ status }) => IN_FLIGHT.includes(status));
+  const unsigned = rivals.filter(({ status }) => UNSIGNED.includes(status));
+  // Two signed rivals are a withdrawal and its replacement; only the later one may be replaced again.
+  const replaces = signed.findLast(({ replaced_by }) => !replaced_by) ?? signed.at(-1);
+
+  const mayConflictWith = (intentId: string) =>
+    spender.isClaim || signed.some((row) => row.intent_id === intentId);
+  for (const coin of coins) {
+    if (coin.spentBy && (coin.spentBy.confirmed || !mayConflictWith(coin.spentBy.intentId)))
+      throw spent(coin);
+    checkSettled(coin, inspection, others, replaces);
+  }
+  if (unsigned.length > 0 && spender.signer !== 'backup') {
+    throw new TercetError(
+      'input_reserved',
+      'Another withdrawal holds one of these coins. Finish or cancel it first.',
+    );
+  }
+  if (!replaces || spender.isClaim) return { inspection, replaces, displaces: unsigned };
+
+  const held = coinsHeldBy(signed);
+  const contested = coins.filter((coin) => held.has(outpointKey(coin)));
+  const orphaned = await checkReplacement(trx, {
+    ...spender,
+    inspection,
+    coins,
+    contested,
+    original: replaces,
+    others,
+    minSatPerKvb,
+  });
+  return { inspection, replaces, displaces: [...new Set([...unsigned, ...orphaned])] };
+}
+
+const spent = (coin: LedgerCoin) =>
+  new TercetError('input_spent', `The coin ${outpointKey(coin)} is already spent.`);
+
+function checkSettled(
+  coin: LedgerCoin,
+  inspection: Inspection,
+  others: BriefWithdrawal[],
+  replaces?: BriefWithdrawal,
+) {
+  const refuse = (code: string, why: string) =>
+    new TercetError(code, `The coin ${outpointKey(coin)} ${why}.`);
+  if (!coin.mature) throw refuse('input_immature', 'is newly mined, and needs 100 more blocks on top');
+  if (coin.confirmed) return;
+  // Spending it back to ourselves is how a stuck deposit is sped up.
+  if (!coin.ownChange && inspection.recipients.length > 0) {
+    throw refuse('input_unconfirmed', 'is not confirmed yet, and its sender could still take it back');
+  }
+  if (others.some((row) => row.signed_txid === coin.txid && row.replaced_by)) {
+    throw refuse('input_unconfirmed', 'is the change of a payment that is being replaced');
+  }
+  if (!coin.withinChainLimits && !replaces) {
+    throw refuse('input_unconfirmed', 'ends too long a chain of unconfirmed payments. Wait for a block');
+  }
+}

@@ -1,0 +1,80 @@
+import type * as z from 'zod';
+import type { withdrawalReading, WithdrawalStatus } from '../../core/api/withdrawals.ts';
+import type { Caller } from '../http/caller.ts';
+import { notFound } from '../http/problems.ts';
+import type { Db } from '../infra/database.ts';
+
+export interface WithdrawalRow {
+  id: string;
+  seq: string;
+  account_id: string;
+  wallet_id: string;
+  status: WithdrawalStatus;
+  signer: 'user' | 'backup';
+  allow_wait: boolean;
+  intent_id: string;
+  psbt: string;
+  reading: z.input<typeof withdrawalReading>;
+  change_indexes: number[];
+  replaces: string | null;
+  replaced_by: string | null;
+  token_id: string | null;
+  authorized_session_id: string | null;
+  first_signed_psbt: string | null;
+  raw: Buffer | null;
+  signed_txid: string | null;
+  txid: string | null;
+  counted: string | null;
+  signed_at: Date | null;
+  attempts: number;
+  due_at: Date | null;
+  broadcast_problem: string | null;
+  created_at: Date;
+  expires_at: Date | null;
+}
+
+/** Can still be cancelled or expire. */
+export const UNSIGNED: WithdrawalStatus[] = ['draft', 'authorized', 'waiting'];
+/** Signed, and not yet settled by the chain. */
+export const IN_FLIGHT: WithdrawalStatus[] = ['signed', 'broadcast'];
+/** Holds its coins. */
+export const OPEN = [...UNSIGNED, ...IN_FLIGHT];
+
+export const withdrawals = (db: Db) => db<WithdrawalRow>('withdrawals');
+
+const BRIEF_COLUMNS = [
+  'id',
+  'seq',
+  'account_id',
+  'wallet_id',
+  'status',
+  'signer',
+  'allow_wait',
+  'intent_id',
+  'reading',
+  'change_indexes',
+  'replaces',
+  'replaced_by',
+  'signed_txid',
+  'txid',
+  'broadcast_problem',
+  'created_at',
+  'expires_at',
+] as const;
+
+/** A row without its PSBTs, which can be megabytes. */
+export type BriefWithdrawal = Pick<WithdrawalRow, (typeof BRIEF_COLUMNS)[number]>;
+
+export const briefWithdrawals = (db: Db, walletId: string) =>
+  db<BriefWithdrawal>('withdrawals')
+    .where({ wallet_id: walletId })
+    .select<BriefWithdrawal[]>(...BRIEF_COLUMNS);
+
+export const openWithdrawals = (db: Db, walletId: string): Promise<BriefWithdrawal[]> =>
+  briefWithdrawals(db, walletId).whereIn('status', OPEN).orderBy('seq');
+
+export async function ownedWithdrawal(db: Db, caller: Caller, id: string): Promise<WithdrawalRow> {
+  const row = await withdrawals(db).where({ id, account_id: caller.accountId }).first();
+  if (!row || (caller.kind === 'token' && row.wallet_id !== caller.walletId)) throw notFound('withdrawal');
+  return row;
+}

@@ -1,0 +1,106 @@
+import * as api from '../../core/api/withdrawals.ts';
+import { TercetError } from '../../core/errors.ts';
+import { readPsbt } from '../../core/tx/inspect.ts';
+import type { Context } from '../context.ts';
+import { requireSecondFactor } from '../factors/require.ts';
+import type { Caller } from '../http/caller.ts';
+import { endpoint } from '../http/endpoint.ts';
+import { pageSize, seqCursor, toPage } from '../infra/paging.ts';
+import { ownedWallet, sealedWallet, walletById } from '../wallets/queries.ts';
+import { cosignWithdrawal } from './cosign.ts';
+import { draftWithdrawal, previewWithdrawal } from './draft.ts';
+import { presentWithdrawal, summarise } from './present.ts';
+import { briefWithdrawals, OPEN, ownedWithdrawal, UNSIGNED, type WithdrawalRow } from './queries.ts';
+import { endUnsigned, moveTo } from './states.ts';
+
+const wrongState = (status: string) =>
+  new TercetError('wrong_state', `This withdrawal is ${status}.`, { state: status });
+
+function checkAwaitsSignature(ctx: Context, row: WithdrawalRow) {
+  if (row.status !== 'draft' && row.status !== 'authorized') throw wrongState(row.status);
+  if (row.expires_at! <= ctx.clock.now()) throw wrongState('expired');
+}
+
+/** A session speaks for a withdrawal that it gave a second factor for, a token for one that it drafted. */
+const speaksFor = (caller: Caller, row: WithdrawalRow) =>
+  caller.kind === 'token' ? row.token_id === caller.tokenId : row.authorized_session_id === caller.sessionId;
+
+const notAuthorized = (caller: Caller) =>
+  new TercetError(
+    'not_authorized',
+    caller.kind === 'token'
+      ? 'A token can act only on withdrawals that it drafted.'
+      : 'Authorise this withdrawal with a second factor first.',
+  );
+
+export const withdrawalEndpoints = [
+  endpoint(api.createWithdrawal, ({ ctx, caller, params, body, transact }) =>
+    transact(async (trx, account) => {
+      const wallet = await sealedWallet(trx, caller, params.id);
+      return presentWithdrawal(await draftWithdrawal(ctx, trx, { caller, account, wallet }, body));
+    }),
+  ),
+
+  endpoint(api.previewWithdrawal, ({ ctx, caller, params, body, transact }) =>
+    transact(async (trx, account) => {
+      const wallet = await sealedWallet(trx, caller, params.id);
+      return previewWithdrawal(ctx, trx, { caller, account, wallet }, body);
+    }),
+  ),
+
+  endpoint(api.listWithdrawals, async ({ ctx, caller, params, query }) => {
+    const wallet = await ownedWallet(ctx.db, caller, params.id);
+    const rows = briefWithdrawals(ctx.db, wallet.id);
+    const before = seqCursor(query);
+    if (before) rows.where('seq', '<', before);
+    if (query.status) rows.whereIn('status', query.status === 'open' ? OPEN : [query.status]);
+    return toPage(
+      await rows.orderBy('seq', 'desc').limit(pageSize(query) + 1),
+      query,
+      (row) => row.seq,
+      summarise,
+    );
+  }),
+
+  endpoint(api.getWithdrawal, async ({ ctx, caller, params }) =>
+    presentWithdrawal(await ownedWithdrawal(ctx.db, caller, params.id)),
+  ),
+
+  endpoint(api.authorizeWithdrawal, async (call) => {
+    const { ctx, caller, params } = call;
+    const found = await ownedWithdrawal(ctx.db, caller, params.id);
+    checkAwaitsSignature(ctx, found);
+    if (!speaksFor(caller, found)) await requireSecondFactor(call, caller.accountId, call.body);
+    return call.transact(async (trx) => {
+      const row = await ownedWithdrawal(trx, caller, params.id);
+      checkAwaitsSignature(ctx, row);
+      await moveTo(ctx, trx, row, 'authorized', { authorized_session_id: caller.sessionId });
+      const { encrypted_user_key } = await walletById(trx, row.wallet_id);
+      return { encryptedUserKey: (row.signer === 'user' && encrypted_user_key) || undefined };
+    });
+  }),
+
+  endpoint(api.submitSignature, ({ ctx, caller, params, body, transact }) =>
+    transact(async (trx, account) => {
+      const row = await ownedWithdrawal(trx, caller, params.id);
+      if (row.raw || row.status === 'waiting') {
+        if (readPsbt(body.psbt).intentId === row.intent_id) return presentWithdrawal(row);
+        throw new TercetError('transaction_mismatch', 'This is not the transaction that was authorised.');
+      }
+      checkAwaitsSignature(ctx, row);
+      if (!speaksFor(caller, row)) throw notAuthorized(caller);
+      const grounds = row.signer === 'backup' ? 'backup' : 'limits';
+      return presentWithdrawal(await cosignWithdrawal(ctx, trx, account, row, body.psbt, grounds));
+    }),
+  ),
+
+  endpoint(api.cancelWithdrawal, ({ ctx, caller, params, transact }) =>
+    transact(async (trx) => {
+      const row = await ownedWithdrawal(trx, caller, params.id);
+      if (caller.kind === 'token' && !speaksFor(caller, row)) throw notAuthorized(caller);
+      if (row.raw) throw wrongState(row.status);
+      if (UNSIGNED.includes(row.status)) await endUnsigned(ctx, trx, [row], 'cancelled');
+      return presentWithdrawal(await ownedWithdrawal(trx, caller, params.id));
+    }),
+  ),
+];
