@@ -24,7 +24,6 @@ const parts = {
     const output = {
       entryFileNames: 'main.js',
       chunkFileNames: '[name]-[hash].js',
-      banner: (chunk) => (chunk.isEntry && !chunk.code?.startsWith('#!') ? '#!/usr/bin/env node' : ''),
     };
     await build(
       forNode([], {

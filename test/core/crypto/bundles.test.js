@@ -57,3 +57,8 @@ test.each(['app', 'cli', 'sdk'])('dist/%s neither holds nor imports the stock sc
     [],
   );
 });
+
+test('the built command runs by itself', async () => {
+  const { stdout } = await promisify(execFile)('dist/cli/main.js', ['--help']);
+  expect(stdout).toContain('Usage: tercet');
+});
