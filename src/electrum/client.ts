@@ -188,7 +188,8 @@ export class ElectrumClient {
       });
       attempt.signal.addEventListener('abort', () => connection.close(unavailable('did not answer in time')));
       // 1.4 is the one version that every server speaks.
-      await connection.request('server.version', ['tercet', '1.4'], replies.version);
+      const [software] = await connection.request('server.version', ['tercet', '1.4'], replies.version);
+      connection.nudges = software.startsWith('ElectrumX');
       const genesis = await connection.request('blockchain.block.header', [0], replies.header);
       if (genesis.hash !== NETWORKS[this.#options.network].genesisHash) {
         throw new TercetError('wrong_network', `The Electrum server is not on ${this.#options.network}.`);

@@ -8,6 +8,7 @@ import { refusal, unavailable } from './errors.ts';
 const MAX_LINE_BYTES = 16_000_000;
 /** Enough to keep a server busy, and few enough that a throttled one still meets the deadline. */
 const MAX_IN_FLIGHT = 100;
+const FIRST_NUDGE_MS = 10;
 const NEWLINE = 0x0a;
 
 const envelope = z.object({
@@ -36,6 +37,12 @@ interface Options {
 }
 
 export class Connection {
+  /**
+   * ElectrumX holds replies back for a second, unless a kilobyte of them is waiting. With this set, a silence is
+   * ended by asking for that much.
+   */
+  nudges = false;
+
   readonly #socket: Socket;
   readonly #options: Options;
   readonly #waiting = new Map<number, Request>();
@@ -45,6 +52,8 @@ export class Connection {
   #line: Buffer[] = [];
   #lineBytes = 0;
   #closedBy?: TercetError;
+  #silence?: NodeJS.Timeout;
+  #nudgeMs = FIRST_NUDGE_MS;
 
   constructor(socket: Socket, options: Options) {
     this.#socket = socket;
@@ -55,6 +64,7 @@ export class Connection {
 
   request<Result>(method: string, params: unknown[], reply: z.ZodType<Result>): Promise<Result> {
     if (this.#closedBy) return Promise.reject(this.#closedBy);
+    this.#nudgeMs = FIRST_NUDGE_MS;
     return new Promise((resolve, reject) => {
       const accept = (result: unknown) => resolve(reply.parse(result));
       this.#waiting.set(++this.#lastId, { method, params, accept, reject });
@@ -71,6 +81,7 @@ export class Connection {
     if (this.#closedBy) return;
     this.#closedBy = cause;
     this.#socket.destroy();
+    clearTimeout(this.#silence);
     const [oldest] = this.#inFlight.values();
     oldest?.reject(new TercetError(cause.code, cause.message, { stalled: true }));
     for (const request of [...this.#inFlight.values(), ...this.#waiting.values()]) {
@@ -97,6 +108,15 @@ export class Connection {
       lines += `${JSON.stringify({ jsonrpc: '2.0', id, method: request.method, params: request.params })}\n`;
     }
     if (lines) this.#socket.write(lines);
+    clearTimeout(this.#silence);
+    if (this.nudges && this.#inFlight.size > 0)
+      this.#silence = setTimeout(() => this.#nudge(), this.#nudgeMs);
+  }
+
+  #nudge(): void {
+    const nextMs = 2 * this.#nudgeMs;
+    this.request('blockchain.block.headers', [0, 7], z.unknown()).catch(() => {});
+    this.#nudgeMs = nextMs;
   }
 
   #read(chunk: Buffer): void {
