@@ -27,7 +27,11 @@ const common = {
   root: fromRoot(''),
   logLevel: 'warn',
   plugins: [bip38Shims],
-  build: { reportCompressedSize: false, emptyOutDir: false },
+  build: {
+    reportCompressedSize: false,
+    emptyOutDir: false,
+    rolldownOptions: { checks: { bundlerTimings: false } },
+  },
 };
 
 /** scrypt's WebAssembly and worker are inlined, so a browser bundle fetches nothing for them, even from file://. */
