@@ -8,7 +8,10 @@ export function Welcome({ children }: { children: ReactNode }) {
     <div className="welcome">
       <div className="card">{children}</div>
       <section className="stack" aria-labelledby="pitch">
-        <h2 id="pitch">Three keys guard your bitcoin. Any two can move it.</h2>
+        <h2 id="pitch">
+          Three keys guard your bitcoin.
+          <br /> Any two can move it.
+        </h2>
         <p className="muted">
           You hold two of them, so the service can neither take your money nor keep it from you.
         </p>

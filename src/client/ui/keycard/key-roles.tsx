@@ -12,11 +12,10 @@ export function KeyRoles() {
       {ROLES.map(({ icon, name, text }) => (
         <li className="media" key={name}>
           <Medallion name={icon} />
-          <p>
+          <div>
             <strong>{name}</strong>
-            <br />
-            <span className="small muted">{text}</span>
-          </p>
+            <p className="small muted">{text}</p>
+          </div>
         </li>
       ))}
     </ul>

@@ -99,7 +99,10 @@ export function Confirm({ payment, resumed, onCancelled }: Props) {
           These figures come from the very transaction that you will sign, not from the service’s word for it.
         </p>
         <h2>What is change?</h2>
-        <p>Coins are spent whole, like banknotes. What is left over returns to a fresh address of yours.</p>
+        <p>
+          Coins are spent whole, like banknotes. They are set aside while you review, and what is left over
+          returns to a fresh address of yours.
+        </p>
       </div>
     </div>
   );
