@@ -1,5 +1,6 @@
 // The route descriptions that `call` takes.
 export * from '../core/api/accounts.ts';
+export * from '../core/api/actions.ts';
 export * from '../core/api/info.ts';
 export * from '../core/api/ledger.ts';
 export * from '../core/api/practice.ts';
