@@ -112,6 +112,7 @@ create table wallets (
   created_at timestamptz not null
 );
 create index on wallets (account_id);
+create index on wallets using hash (descriptor);
 
 create table trusted_approvers (
   account_id uuid not null references accounts,
@@ -241,7 +242,7 @@ create table events (
   primary key (account_id, seq)
 );
 create index on events (wallet_id, seq) where wallet_id is not null;
-create index on events (account_id, seq) where type like 'security.%';
+create index on events (account_id, seq) where type not like 'deposit.%';
 
 create function refuse_change() returns trigger language plpgsql as $$
 begin

@@ -1,12 +1,16 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { practiceCommand } from './practice.ts';
+import { recoverCommand } from './recover/index.ts';
 import { serveCommand } from './serve.ts';
+import { walletCommand } from './wallet/index.ts';
 
 const program = new Command('tercet')
   .description('A self-hosted 2-of-3 multisig Bitcoin wallet')
   .addCommand(practiceCommand)
-  .addCommand(serveCommand);
+  .addCommand(serveCommand)
+  .addCommand(recoverCommand)
+  .addCommand(walletCommand);
 
 try {
   await program.parseAsync();

@@ -1,15 +1,35 @@
-// Every feature's routes, delayed actions and background work, in one place.
-import { addressEndpoints } from './addresses/routes.ts';
+// Every feature's routes and delayed actions, in one place.
+import { applyCredentials, credentialEndpoints } from './accounts/credentials.ts';
 import { sessionEndpoints } from './accounts/session-routes.ts';
 import { signUpEndpoints } from './accounts/sign-up.ts';
 import { actionEndpoints } from './actions/routes.ts';
 import { applyUnfreeze } from './actions/stop.ts';
 import type { Appliers } from './actions/sweep.ts';
+import { addressEndpoints } from './addresses/routes.ts';
+import { coinEndpoints } from './coins/routes.ts';
+import { contactEndpoints } from './contacts/routes.ts';
+import { auditEndpoints } from './events/audit.ts';
+import {
+  applyAddPasskey,
+  applyAuthenticator,
+  applyRecoveryCodes,
+  applyRemovePasskey,
+  factorChangeEndpoints,
+} from './factors/changes.ts';
 import { enrolmentEndpoints } from './factors/enrolment.ts';
+import { feeEndpoints } from './fees/routes.ts';
 import type { Endpoint } from './http/endpoint.ts';
+import { labelEndpoints } from './labels/routes.ts';
 import { ledgerEndpoints } from './ledger/routes.ts';
+import { claimEndpoints } from './losses/claim-routes.ts';
+import { applyClaim } from './losses/claims.ts';
+import { applyHeir, heirEndpoints } from './losses/heir.ts';
+import { recoveryLinkEndpoints } from './losses/links.ts';
+import { applyPasswordReset, lostPasswordEndpoints } from './losses/password.ts';
+import { lostFactorEndpoints } from './losses/second-factor.ts';
 import { applyApprover } from './policy/approvers.ts';
 import { applyPolicy, policyEndpoints } from './policy/routes.ts';
+import { tokenEndpoints } from './tokens/routes.ts';
 import { creationEndpoints } from './wallets/creation.ts';
 import { walletEndpoints } from './wallets/routes.ts';
 import { applyWithdrawal } from './withdrawals/cosign.ts';
@@ -24,13 +44,34 @@ export const featureEndpoints: Endpoint[] = [
   ...addressEndpoints,
   ...ledgerEndpoints,
   ...withdrawalEndpoints,
+  ...feeEndpoints,
+  ...coinEndpoints,
+  ...labelEndpoints,
   ...policyEndpoints,
   ...actionEndpoints,
+  ...credentialEndpoints,
+  ...factorChangeEndpoints,
+  ...lostFactorEndpoints,
+  ...recoveryLinkEndpoints,
+  ...lostPasswordEndpoints,
+  ...heirEndpoints,
+  ...claimEndpoints,
+  ...contactEndpoints,
+  ...auditEndpoints,
+  ...tokenEndpoints,
 ];
 
-export const appliers = {
+export const appliers: Appliers = {
   withdrawal: applyWithdrawal,
   policy: applyPolicy,
   approver: applyApprover,
   unfreeze: applyUnfreeze,
-} as unknown as Appliers;
+  credentials: applyCredentials,
+  password_reset: applyPasswordReset,
+  authenticator: applyAuthenticator,
+  add_passkey: applyAddPasskey,
+  remove_passkey: applyRemovePasskey,
+  recovery_codes: applyRecoveryCodes,
+  heir: applyHeir,
+  claim: applyClaim,
+};

@@ -10,6 +10,7 @@ export const account = z.object({
   recoveryCodesLeft: z.int(),
   hasPasskey: z.boolean(),
   frozen: z.boolean(),
+  heir: z.object({ email: z.string(), waitDays: z.int() }).nullable(),
   /** How long an account-wide change waits. */
   waitHours: z.int(),
 });

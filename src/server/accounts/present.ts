@@ -18,6 +18,7 @@ export async function presentAccount(
     recoveryCodesLeft: await count('recovery_codes'),
     hasPasskey: (await count('passkeys')) > 0,
     frozen: account.frozen_at !== null,
+    heir: account.heir_email ? { email: account.heir_email, waitDays: account.heir_wait_days! } : null,
     waitHours: await accountWaitHours(db, account.id),
   };
 }

@@ -2,7 +2,17 @@ import { randomUUID } from 'node:crypto';
 import type { Context } from '../context.ts';
 import type { Trx } from '../infra/database.ts';
 
-export interface NewEvent {
+export interface EventRow {
+  account_id: string;
+  seq: string;
+  id: string;
+  wallet_id: string | null;
+  type: string;
+  data: Record<string, unknown>;
+  created_at: Date;
+}
+
+interface NewEvent {
   accountId: string;
   walletId?: string | null;
   type: `${'deposit' | 'withdrawal' | 'security'}.${string}`;

@@ -6,7 +6,7 @@ import type { TokenCaller } from '../http/caller.ts';
 import { clientIp } from '../http/origin.ts';
 import { sha256 } from '../infra/bearer-secrets.ts';
 import { after, MINUTE } from '../infra/clock.ts';
-import { tokens } from './queries.ts';
+import { liveTokens, tokens } from './queries.ts';
 
 function comesFrom(req: Request, ranges: string[]): boolean {
   const ip = clientIp(req);
@@ -17,10 +17,8 @@ function comesFrom(req: Request, ranges: string[]): boolean {
 
 export async function tokenCaller(ctx: Context, req: Request, authorization: string): Promise<TokenCaller> {
   const now = ctx.clock.now();
-  const token = await tokens(ctx.db)
+  const token = await liveTokens(ctx, ctx.db)
     .where('token_hash', sha256(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? ''))
-    .whereNull('revoked_at')
-    .where('expires_at', '>', now)
     .first();
   if (!token) throw new TercetError('not_authenticated', 'The token is wrong, expired or revoked.');
   if (token.allowed_ips && !comesFrom(req, token.allowed_ips)) {

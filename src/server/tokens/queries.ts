@@ -1,4 +1,5 @@
 import type { Scope } from '../../core/api/route.ts';
+import type { Context } from '../context.ts';
 import type { Db } from '../infra/database.ts';
 
 export interface TokenRow {
@@ -18,3 +19,6 @@ export interface TokenRow {
 }
 
 export const tokens = (db: Db) => db<TokenRow>('tokens');
+
+export const liveTokens = (ctx: Context, db: Db) =>
+  tokens(db).whereNull('revoked_at').where('expires_at', '>', ctx.clock.now());

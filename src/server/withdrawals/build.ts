@@ -6,7 +6,7 @@ import { buildPsbt } from '../../core/tx/build.ts';
 import { outpointKey } from '../../core/tx/ids.ts';
 import { planPayment, type Plan } from '../../core/tx/select.ts';
 import type { Context } from '../context.ts';
-import type { Trx } from '../infra/database.ts';
+import type { Db } from '../infra/database.ts';
 import { chainState } from '../ledger/chain-state.ts';
 import { findCoins, rawTransactions, unspentCoins, type LedgerCoin } from '../ledger/coins.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
@@ -28,11 +28,11 @@ const isShortOfMoney = (error: unknown) =>
 /** Selects coins and makes the PSBT. What comes out is then examined like anybody else's. */
 export async function buildPayment(
   ctx: Context,
-  trx: Trx,
+  db: Db,
   wallet: WalletRow,
   payment: Payment,
 ): Promise<string> {
-  const open = await openWithdrawals(trx, wallet.id);
+  const open = await openWithdrawals(db, wallet.id);
   const order = {
     descriptor: descriptorOf(ctx, wallet),
     satPerKvb: toSatPerKvb(payment.feeRate),
@@ -42,14 +42,14 @@ export async function buildPayment(
     })),
   };
   if (payment.coins) {
-    const coins = await findCoins(trx, wallet.id, payment.coins);
+    const coins = await findCoins(db, wallet.id, payment.coins);
     if (coins.length !== payment.coins.length) {
       throw new TercetError('foreign_input', "A chosen coin is not this wallet's, or is listed twice.");
     }
-    return psbtFor(ctx, trx, wallet, planPayment({ ...order, coins, spendAll: true }), open);
+    return psbtFor(ctx, db, wallet, planPayment({ ...order, coins, spendAll: true }), open);
   }
 
-  const usable = (await unspentCoins(trx, wallet.id)).filter(isUsable);
+  const usable = (await unspentCoins(db, wallet.id)).filter(isUsable);
   const plan = (coins: LedgerCoin[]) => planPayment({ ...order, coins });
   // The backup key may displace unsigned withdrawals, so it takes their coins when the free ones fall short.
   const displaces = payment.signer === 'backup';
@@ -60,7 +60,7 @@ export async function buildPayment(
     const held = coinsHeldBy(holders);
     try {
       const free = usable.filter((coin) => coin.withinChainLimits && !held.has(outpointKey(coin)));
-      return await psbtFor(ctx, trx, wallet, plan(free), open);
+      return await psbtFor(ctx, db, wallet, plan(free), open);
     } catch (error) {
       if (!isShortOfMoney(error)) throw error;
     }
@@ -69,20 +69,14 @@ export async function buildPayment(
   throw busy();
 }
 
-export async function psbtFor(
-  ctx: Context,
-  trx: Trx,
-  wallet: WalletRow,
-  plan: Plan,
-  open: BriefWithdrawal[],
-) {
-  const changeIndex = await nextChangeIndex(trx, wallet.id, open);
-  if (changeIndex > (await highestChangeIndex(trx, wallet.id))) throw busy();
+export async function psbtFor(ctx: Context, db: Db, wallet: WalletRow, plan: Plan, open: BriefWithdrawal[]) {
+  const changeIndex = await nextChangeIndex(db, wallet.id, open);
+  if (changeIndex > (await highestChangeIndex(db, wallet.id))) throw busy();
   return buildPsbt({
     descriptor: descriptorOf(ctx, wallet),
     plan,
     changeIndex,
-    parents: await rawTransactions(trx, [...new Set(plan.coins.map(({ txid }) => txid))]),
-    tipHeight: (await chainState(ctx, trx)).height ?? 0,
+    parents: await rawTransactions(db, [...new Set(plan.coins.map(({ txid }) => txid))]),
+    tipHeight: (await chainState(ctx, db)).height ?? 0,
   });
 }

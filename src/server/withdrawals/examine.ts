@@ -4,7 +4,7 @@ import { TercetError } from '../../core/errors.ts';
 import { outpointKey } from '../../core/tx/ids.ts';
 import { inspect, type Inspection, type ParsedPsbt } from '../../core/tx/inspect.ts';
 import type { Context } from '../context.ts';
-import type { Trx } from '../infra/database.ts';
+import type { Db } from '../infra/database.ts';
 import { chainState } from '../ledger/chain-state.ts';
 import { findCoins, type LedgerCoin } from '../ledger/coins.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
@@ -30,22 +30,22 @@ interface Spender {
 
 export async function examine(
   ctx: Context,
-  trx: Trx,
+  db: Db,
   wallet: WalletRow,
   psbt: ParsedPsbt,
   spender: Spender,
 ): Promise<Examination> {
-  const coins = await findCoins(trx, wallet.id, psbt.outpoints);
+  const coins = await findCoins(db, wallet.id, psbt.outpoints);
   const byOutpoint = new Map(coins.map((coin) => [outpointKey(coin), coin]));
-  const { height, minSatPerKvb } = await chainState(ctx, trx);
+  const { height, minSatPerKvb } = await chainState(ctx, db);
   const inspection = inspect(psbt, descriptorOf(ctx, wallet), {
     locate: (outpoint) => byOutpoint.get(outpointKey(outpoint)),
-    maxChangeIndex: await highestChangeIndex(trx, wallet.id),
+    maxChangeIndex: await highestChangeIndex(db, wallet.id),
     minSatPerKvb,
     tipHeight: height ?? 0,
   });
 
-  const others = (await openWithdrawals(trx, wallet.id)).filter(({ id }) => id !== spender.id);
+  const others = (await openWithdrawals(db, wallet.id)).filter(({ id }) => id !== spender.id);
   const rivals = others.filter(({ reading }) =>
     reading.coins.some((coin) => byOutpoint.has(outpointKey(coin))),
   );
@@ -71,7 +71,7 @@ export async function examine(
 
   const held = coinsHeldBy(signed);
   const contested = coins.filter((coin) => held.has(outpointKey(coin)));
-  const orphaned = await checkReplacement(trx, {
+  const orphaned = await checkReplacement(db, {
     ...spender,
     inspection,
     coins,

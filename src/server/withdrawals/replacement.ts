@@ -3,7 +3,7 @@ import { feeFor } from '../../core/amounts.ts';
 import { TercetError } from '../../core/errors.ts';
 import { outpointKey } from '../../core/tx/ids.ts';
 import type { Inspection } from '../../core/tx/inspect.ts';
-import type { Trx } from '../infra/database.ts';
+import type { Db } from '../infra/database.ts';
 import { findCoins, type LedgerCoin } from '../ledger/coins.ts';
 import { coinsHeldBy } from './availability.ts';
 import { IN_FLIGHT, type BriefWithdrawal } from './queries.ts';
@@ -33,7 +33,7 @@ const notAReplacement = (why: string) =>
   new TercetError('input_spent', `A signed withdrawal already spends these coins, and ${why}.`);
 
 /** Gives the unsigned withdrawals that spend the original's change, which the replacement takes away. */
-export async function checkReplacement(trx: Trx, replacement: Replacement): Promise<BriefWithdrawal[]> {
+export async function checkReplacement(db: Db, replacement: Replacement): Promise<BriefWithdrawal[]> {
   const { inspection, coins, contested, original, others } = replacement;
   const cancels = inspection.recipients.length === 0;
   if (!cancels && payees(inspection.recipients) !== payees(original.reading.recipients)) {
@@ -44,7 +44,7 @@ export async function checkReplacement(trx: Trx, replacement: Replacement): Prom
   const spends = new Set(coins.map(outpointKey));
   // A cancellation pays nobody, so it may leave out a coin whose deposit has vanished.
   const required = cancels
-    ? await findCoins(trx, original.wallet_id, original.reading.coins)
+    ? await findCoins(db, original.wallet_id, original.reading.coins)
     : original.reading.coins;
   if (!required.every((coin) => spends.has(outpointKey(coin))))
     throw notAReplacement('a replacement must keep them all');

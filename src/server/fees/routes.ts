@@ -1,0 +1,3 @@
+import type { Endpoint } from '../http/endpoint.ts';
+
+export const feeEndpoints: Endpoint[] = [];

@@ -1,0 +1,66 @@
+import { toSatPerKvb, toSatPerVb } from '../../core/amounts.ts';
+import { TercetError } from '../../core/errors.ts';
+import type { Recipient } from '../../core/recipients.ts';
+import { outpointKey } from '../../core/tx/ids.ts';
+import { MAX_VSIZE, signedVsize } from '../../core/tx/rules.ts';
+import { planPayment } from '../../core/tx/select.ts';
+import type { Context } from '../context.ts';
+import { chainState } from '../ledger/chain-state.ts';
+import { findCoins, unspentCoins } from '../ledger/coins.ts';
+import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
+import { coinsHeldBy, isUsable } from '../withdrawals/availability.ts';
+import { psbtFor } from '../withdrawals/build.ts';
+import { IN_FLIGHT, openWithdrawals } from '../withdrawals/queries.ts';
+
+async function chooseRate(ctx: Context, feeRate?: number): Promise<number> {
+  if (feeRate !== undefined) return toSatPerKvb(feeRate);
+  const estimate = (await chainState(ctx, ctx.db)).estimates.find(({ blocks }) => blocks >= 6);
+  if (!estimate)
+    throw new TercetError('no_fee_estimate', 'There is no fee estimate at present. Give a fee rate.');
+  return estimate.satPerKvb;
+}
+
+/** Takes in the coins of an earlier sweep to the same address, so that signing again speeds that one up. */
+async function claimableCoins(ctx: Context, wallet: WalletRow, address: string) {
+  const inFlight = (await openWithdrawals(ctx.db, wallet.id)).filter(({ status }) =>
+    IN_FLIGHT.includes(status),
+  );
+  const earlier = inFlight.filter(
+    ({ signer, reading: { recipients, change } }) =>
+      signer === 'backup' && change === 0 && recipients.length === 1 && recipients[0]!.address === address,
+  );
+  const held = coinsHeldBy(inFlight);
+  const free = (await unspentCoins(ctx.db, wallet.id)).filter((coin) => !held.has(outpointKey(coin)));
+  const stuck = await findCoins(
+    ctx.db,
+    wallet.id,
+    earlier.flatMap(({ reading }) => reading.coins),
+  );
+  return [...stuck, ...free].filter(isUsable).sort((a, b) => Number(b.amount - a.amount));
+}
+
+export async function draftSweep(
+  ctx: Context,
+  wallet: WalletRow,
+  { address, script }: Recipient,
+  feeRate?: number,
+) {
+  const descriptor = descriptorOf(ctx, wallet);
+  const satPerKvb = await chooseRate(ctx, feeRate);
+  const coins = await claimableCoins(ctx, wallet, address);
+  const vsizeOf = signedVsize(descriptor.scriptType, [{ script }]);
+  const fitting = coins.filter((_, at) => vsizeOf(at + 1) <= MAX_VSIZE);
+  const plan = planPayment({
+    descriptor,
+    coins: fitting,
+    recipients: [{ script, amount: 'all' }],
+    satPerKvb,
+  });
+  return {
+    psbt: await psbtFor(ctx, ctx.db, wallet, plan, []),
+    amount: plan.recipients[0]!.amount,
+    fee: plan.fee,
+    feeRate: toSatPerVb(satPerKvb),
+    coinsLeft: coins.length - fitting.length,
+  };
+}

@@ -1,0 +1,115 @@
+// A claim is a sweep of one wallet, signed by its backup key. It needs no login and gives none.
+import { TercetError } from '../../core/errors.ts';
+import { readPsbt } from '../../core/tx/inspect.ts';
+import { takeSignatures } from '../../core/tx/sign.ts';
+import type { AccountRow } from '../accounts/queries.ts';
+import { pendingActions, presentAction, type Apply } from '../actions/queries.ts';
+import { schedule } from '../actions/schedule.ts';
+import type { Context } from '../context.ts';
+import type { Db, Trx } from '../infra/database.ts';
+import { queueMail } from '../infra/mail.ts';
+import { notify } from '../notices/notify.ts';
+import { duration, paymentLines } from '../notices/wording.ts';
+import { walletById, type WalletRow } from '../wallets/queries.ts';
+import { cosignWithdrawal } from '../withdrawals/cosign.ts';
+import { insertDraft } from '../withdrawals/draft.ts';
+import { examine } from '../withdrawals/examine.ts';
+import { readingOf } from '../withdrawals/present.ts';
+import { claimWaitHours } from './links.ts';
+
+interface Claim {
+  psbt: string;
+  intentId: string;
+  address: string;
+  heirEmail?: string;
+}
+
+/** Checks the transaction and the backup key's signature on it. */
+export async function examineClaim(ctx: Context, db: Db, wallet: WalletRow, psbt: string) {
+  const parsed = readPsbt(psbt);
+  const examination = await examine(ctx, db, wallet, parsed, { signer: 'backup', isClaim: true });
+  const { inspection } = examination;
+  if (inspection.recipients.length !== 1 || inspection.change.length > 0) {
+    throw new TercetError('not_a_sweep', 'A claim pays one address and leaves no change.');
+  }
+  takeSignatures(inspection, parsed, 'backup');
+  return { ...examination, psbt, address: inspection.recipients[0]!.address };
+}
+
+type ExaminedClaim = Awaited<ReturnType<typeof examineClaim>>;
+
+export async function hasMaturedClaim(db: Db, wallet: WalletRow, address: string): Promise<boolean> {
+  const matured: unknown = await db('actions')
+    .where({ account_id: wallet.account_id, wallet_id: wallet.id, kind: 'claim', status: 'applied' })
+    .whereRaw("payload->>'address' = ?", [address])
+    .first('id');
+  return matured !== undefined;
+}
+
+export async function signClaim(
+  ctx: Context,
+  trx: Trx,
+  account: AccountRow,
+  wallet: WalletRow,
+  claim: ExaminedClaim,
+) {
+  const draft = await insertDraft(ctx, trx, wallet, claim, [], {
+    signer: 'backup',
+    allow_wait: false,
+    token_id: null,
+  });
+  return cosignWithdrawal(ctx, trx, account, draft, claim.psbt, 'claim');
+}
+
+/** It reserves nothing while it waits, so the owner can go on spending. */
+export async function scheduleClaim(
+  ctx: Context,
+  trx: Trx,
+  account: AccountRow,
+  wallet: WalletRow,
+  { inspection, psbt, address }: ExaminedClaim,
+  { heirEmail, firm }: { heirEmail?: string; firm: boolean },
+) {
+  const repeated = await pendingActions(trx, account.id)
+    .where({ kind: 'claim', firm })
+    .whereRaw("payload->>'intentId' = ?", [inspection.intentId])
+    .first();
+  if (repeated) return presentAction(repeated);
+
+  const payload: Claim = { psbt, address, intentId: inspection.intentId, heirEmail };
+  const who = heirEmail ? `The heir ${heirEmail}` : 'Someone';
+  const action = await schedule(ctx, trx, account, {
+    kind: 'claim',
+    wallet,
+    waitHours: await claimWaitHours(trx, account, heirEmail !== undefined),
+    summary: `Empty the wallet "${wallet.name}". ${who} has claimed it with its backup key.`,
+    payment: readingOf(inspection, []),
+    payload,
+    firm,
+  });
+  if (heirEmail) {
+    const text = `Your claim is recorded. Unless the owner cancels it, this is paid in ${duration(action.waitHours)}:\n${paymentLines(inspection)}`;
+    // Counts as a notice, so that the wait starts even if the owner's mailbox has been closed.
+    await queueMail(ctx, trx, { to: heirEmail, subject: 'Tercet: your claim is waiting', text }, action.id);
+  }
+  return action;
+}
+
+/** The claim matures even if its coins or its fee are out of date: it can then be signed again at once. */
+export const applyClaim: Apply<Claim> = async (ctx, trx, account, { wallet_id, payload }) => {
+  const wallet = await walletById(trx, wallet_id!);
+  const again = `go to ${ctx.publicUrl}/claim and sign again for ${payload.address}. There is no second wait.`;
+  let text: string;
+  try {
+    const { txid } = await trx.transaction(async (attempt) =>
+      signClaim(ctx, attempt, account, wallet, await examineClaim(ctx, attempt, wallet, payload.psbt)),
+    );
+    text = `The claim has matured and was paid in the transaction ${txid}. If it is slow to confirm, or money is left, ${again}`;
+  } catch (error) {
+    if (!(error instanceof TercetError) || 'retryAfter' in error.details) throw error;
+    text = `The claim has matured, but its transaction is out of date. ${error.message} To collect the money, ${again}`;
+  }
+  await notify(ctx, trx, account, { wallet, subject: 'a claim has matured', text });
+  if (payload.heirEmail)
+    await queueMail(ctx, trx, { to: payload.heirEmail, subject: 'Tercet: your claim has matured', text });
+};

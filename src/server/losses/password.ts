@@ -1,0 +1,36 @@
+import { resetPassword } from '../../core/api/losses.ts';
+import { setLoginHash } from '../accounts/credentials.ts';
+import { lockAccount } from '../accounts/lock.ts';
+import { hashLoginSecret } from '../accounts/login-secret.ts';
+import { refuseWhileCredentialsChange } from '../accounts/pending-change.ts';
+import { actionSecret, type Apply } from '../actions/queries.ts';
+import { schedule } from '../actions/schedule.ts';
+import { requireSecondFactor } from '../factors/require.ts';
+import { endpoint } from '../http/endpoint.ts';
+import { readSecret } from '../infra/secrets.ts';
+import { useUpLink } from '../notices/links.ts';
+import { findRecoveryLink } from './links.ts';
+
+/** Old keys and seals are kept: the password may yet be remembered. */
+export const applyPasswordReset: Apply<unknown> = async (ctx, trx, account, action) => {
+  await setLoginHash(trx, account.id, `${await readSecret(ctx, trx, actionSecret(action.id))}`);
+  await trx('wallets').where({ account_id: account.id }).update({ password_lost: true });
+};
+
+export const lostPasswordEndpoints = [
+  endpoint(resetPassword, async (call) => {
+    const { ctx, body } = call;
+    const { link, account: found } = await findRecoveryLink(ctx, ctx.db, body.token, ['password_reset']);
+    // An account that never enrolled has no wallet, and the mailbox is all that ever proved it.
+    if (found.totp_step !== null) await requireSecondFactor(call, found.id, body);
+    const secret = Buffer.from(await hashLoginSecret(body.loginSecret));
+    return ctx.db.transaction(async (trx) => {
+      const account = await lockAccount(trx, found.id);
+      await refuseWhileCredentialsChange(trx, account.id);
+      await useUpLink(trx, link);
+      const summary =
+        'Replace a lost password. Existing wallets can then be spent only with their backup keys.';
+      return schedule(ctx, trx, account, { kind: 'password_reset', summary, secret });
+    });
+  }),
+];

@@ -1,0 +1,36 @@
+import { redeemRecoveryCode } from '../../core/api/losses.ts';
+import { TercetError } from '../../core/errors.ts';
+import { lockAccount } from '../accounts/lock.ts';
+import { checkLoginSecret, PER_NETWORK } from '../accounts/login-secret.ts';
+import { presentAccount } from '../accounts/present.ts';
+import { startSession, whereFrom } from '../accounts/sessions.ts';
+import { spendRecoveryCode } from '../factors/recovery-codes.ts';
+import { endpoint } from '../http/endpoint.ts';
+import { clientNetwork } from '../http/origin.ts';
+import { throttle } from '../infra/throttle.ts';
+import { alert } from '../notices/notify.ts';
+
+export const lostFactorEndpoints = [
+  endpoint(redeemRecoveryCode, async (call) => {
+    const { ctx, body, req } = call;
+    const { id } = await checkLoginSecret(call, body.email, body.loginSecret);
+    // No limit per account: the codes cannot be guessed, and a password thief must not be able to block them.
+    await throttle(ctx, [PER_NETWORK, clientNetwork(req)]);
+    return ctx.db.transaction(async (trx) => {
+      const account = await lockAccount(trx, id);
+      if (!(await spendRecoveryCode(trx, id, body.recoveryCode))) {
+        throw new TercetError('invalid_code', 'That recovery code is wrong or was already used.');
+      }
+      await startSession(call, trx, id, 'recovering');
+      const from = whereFrom(req);
+      const text = `The password and a recovery code were used from ${from.ip}, to set up a new authenticator.`;
+      await alert(ctx, trx, account, {
+        type: 'recovery_code_used',
+        subject: 'a recovery code was used',
+        text,
+        data: from,
+      });
+      return presentAccount(trx, account, 'recovering');
+    });
+  }),
+];

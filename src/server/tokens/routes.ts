@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import ipaddr from 'ipaddr.js';
+import * as api from '../../core/api/tokens.ts';
+import { TercetError } from '../../core/errors.ts';
+import { requireSecondFactor } from '../factors/require.ts';
+import { endpoint } from '../http/endpoint.ts';
+import { notFound } from '../http/problems.ts';
+import { newBearerSecret, sha256 } from '../infra/bearer-secrets.ts';
+import { after, DAY } from '../infra/clock.ts';
+import { alert } from '../notices/notify.ts';
+import { canonicalAddresses } from '../policy/stored.ts';
+import { sealedWallet } from '../wallets/queries.ts';
+import { liveTokens, tokens, type TokenRow } from './queries.ts';
+import { revokeTokens } from './revoke.ts';
+
+const MOST_TOKENS = 500;
+
+const present = (row: TokenRow): api.ApiToken => ({
+  id: row.id,
+  walletId: row.wallet_id,
+  name: row.name,
+  scopes: row.scopes,
+  dailyLimit: row.daily_limit === null ? null : BigInt(row.daily_limit),
+  allowList: row.allow_list,
+  allowedIps: row.allowed_ips,
+  createdAt: row.created_at,
+  expiresAt: row.expires_at,
+  lastUsedAt: row.last_used_at,
+});
+
+function asRange(text: string): string {
+  const [address = ''] = text.split('/');
+  const isIPv4 = ipaddr.IPv4.isValidFourPartDecimal(address);
+  const range = text.includes('/') ? text : `${text}/${isIPv4 ? 32 : 128}`;
+  if ((isIPv4 || ipaddr.IPv6.isValid(address)) && ipaddr.isValidCIDR(range)) return range;
+  throw new TercetError('invalid_ip', `"${text}" is not an IP address or a CIDR range.`);
+}
+
+export const tokenEndpoints = [
+  endpoint(api.createToken, async (call) => {
+    const { ctx, caller, body } = call;
+    const wallet = await sealedWallet(ctx.db, caller, body.walletId);
+    const allow_list = body.allowList ? canonicalAddresses(body.allowList, ctx.network) : null;
+    const allowed_ips = body.allowedIps?.map(asRange) ?? null;
+    const scopes = [...new Set(body.scopes)];
+    await requireSecondFactor(call, caller.accountId, body);
+
+    return call.transact(async (trx, account) => {
+      if (account.frozen_at && scopes.includes('spend')) {
+        throw new TercetError('account_frozen', 'A frozen account can have no spending token.');
+      }
+      if ((await liveTokens(ctx, trx).where({ account_id: account.id }).pluck('id')).length >= MOST_TOKENS) {
+        throw new TercetError('too_many', `An account may have ${MOST_TOKENS} tokens.`);
+      }
+      const token = `tercet_${newBearerSecret()}`;
+      const now = ctx.clock.now();
+      const [row] = await tokens(trx)
+        .insert({
+          id: randomUUID(),
+          account_id: account.id,
+          wallet_id: wallet.id,
+          name: body.name,
+          token_hash: sha256(token),
+          scopes,
+          daily_limit: body.dailyLimit?.toString() ?? null,
+          allow_list,
+          allowed_ips,
+          created_at: now,
+          expires_at: after(now, (body.expiresInDays ?? 365) * DAY),
+        })
+        .returning('*');
+      await alert(ctx, trx, account, {
+        type: 'token_created',
+        wallet,
+        subject: 'an API token was made',
+        text: `The token "${body.name}" may now use the wallet "${wallet.name}" to ${scopes.join(', ')}.`,
+        data: { tokenId: row!.id },
+      });
+      return { ...present(row!), token };
+    });
+  }),
+
+  endpoint(api.listTokens, async ({ ctx, caller }) => ({
+    items: (await liveTokens(ctx, ctx.db).where({ account_id: caller.accountId }).orderBy('created_at')).map(
+      present,
+    ),
+  })),
+
+  endpoint(api.revokeToken, ({ ctx, params, transact }) =>
+    transact(async (trx, account) => {
+      const revoked = await revokeTokens(ctx, trx, account.id, (query) => query.where({ id: params.id }));
+      if (revoked.length === 0) throw notFound('token');
+    }),
+  ),
+];
