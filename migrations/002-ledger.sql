@@ -95,7 +95,6 @@ create table ledger_coins (
 );
 create index on ledger_coins (wallet_id, branch, index);
 create index on ledger_coins (wallet_id, seq) where spent_by is null;
-create index on ledger_coins (wallet_id) where height is null;
 create index on ledger_coins (wallet_id, height) where coinbase and spent_by is null;
 
 -- Sums of unspent coins. `own_change` is part of `unconfirmed`.

@@ -3,6 +3,7 @@ import type { NetworkName } from '../../../core/names.ts';
 import { hashOf, txidOf } from '../../../core/tx/ids.ts';
 import { doubleSha256 } from '../../../electrum/hashes.ts';
 import type { Header, MerkleProof } from '../../../electrum/replies.ts';
+import { HOUR } from '../../infra/clock.ts';
 
 export const RETARGET_BLOCKS = 2016;
 
@@ -14,15 +15,19 @@ interface WorkRules {
   easiestTarget: bigint;
   /** The target changes only every 2016 blocks, and eases at most fourfold. */
   steady: boolean;
+  /** A server whose tip is older than this has stopped following the chain. */
+  longestQuietMs: number;
 }
+
+const UNSTEADY = { steady: false, longestQuietMs: Infinity };
 
 export const WORK_RULES: Record<NetworkName, WorkRules> = {
   // Difficulty 2^44, which the chain left behind in 2021. Consensus allows 1, which a laptop could forge.
-  mainnet: { easiestTarget: 1n << 180n, steady: true },
-  testnet: { easiestTarget: targetOf(0x1d00ffff), steady: false },
-  testnet4: { easiestTarget: targetOf(0x1d00ffff), steady: false },
-  signet: { easiestTarget: targetOf(0x1e0377ae), steady: false },
-  regtest: { easiestTarget: targetOf(0x207fffff), steady: false },
+  mainnet: { easiestTarget: 1n << 180n, steady: true, longestQuietMs: 4 * HOUR },
+  testnet: { easiestTarget: targetOf(0x1d00ffff), ...UNSTEADY },
+  testnet4: { easiestTarget: targetOf(0x1d00ffff), ...UNSTEADY },
+  signet: { easiestTarget: targetOf(0x1e0377ae), ...UNSTEADY },
+  regtest: { easiestTarget: targetOf(0x207fffff), ...UNSTEADY },
 };
 
 /** Whether each block has the work that the rules ask for, and builds on the one before it. */

@@ -9,6 +9,7 @@ import { select, type AddressRow } from '../rows.ts';
 import { readFees } from './fees.ts';
 import { followTip } from './headers.ts';
 import type { Lease } from './lease.ts';
+import { WORK_RULES } from './proofs.ts';
 import { AddressQueue } from './queue.ts';
 import { askAbout } from './survey.ts';
 import { updateWallet, type OnWalletChange, type Pass } from './update-wallet.ts';
@@ -17,7 +18,8 @@ import { updateWallet, type OnWalletChange, type Pass } from './update-wallet.ts
 const POLL_MS = 500;
 /** How often a quiet server is asked for its tip and fees, which is how old `syncedAt` normally gets. */
 const HEARTBEAT_MS = 30_000;
-const RETRY_MS = 1000;
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 10_000;
 const ADDRESSES_AT_ONCE = 5000;
 const WALLETS_AT_ONCE = 16;
 
@@ -41,6 +43,7 @@ export function startWatch(
   let stopped = false;
   let heartbeatAt = 0;
   let retryAt = 0;
+  let retryMs = FIRST_RETRY_MS;
   let lastFault: string | undefined;
 
   const client = new ElectrumClient({
@@ -49,7 +52,6 @@ export function startWatch(
     timeoutMs,
     onTip(latest) {
       tip = latest;
-      queue.endShortRests();
       loop.wake();
     },
     onStatus(scripthash, status) {
@@ -156,11 +158,15 @@ export function startWatch(
       if (tip !== followed?.tip) {
         const latest = tip!;
         followed = { tip: latest, height: await followTip({ ctx, client, lease }, latest), generation };
+        queue.endShortRests();
       }
       await pickUpAddresses();
     } while (await updateWallets({ tipHeight: followed!.height, generation }));
 
     if (client.generation !== generation) throw unavailable('changed in the middle of an update');
+    if (ctx.clock.wallNow().getTime() - 1000 * tip!.time > WORK_RULES[ctx.network].longestQuietMs) {
+      throw unavailable('has had no new block for hours');
+    }
     if (followed!.tip === tipBefore) return;
     await lease.updateState({
       ...fees,
@@ -170,6 +176,7 @@ export function startWatch(
     });
     if (mustAsk) heartbeatAt = performance.now() + HEARTBEAT_MS;
     lastFault = undefined;
+    retryMs = FIRST_RETRY_MS;
   }
 
   const loop = startLoop(ctx.log, 'ledger', POLL_MS, async () => {
@@ -179,10 +186,11 @@ export function startWatch(
     } catch (error) {
       if (stopped) return;
       heartbeatAt = 0;
-      retryAt = performance.now() + RETRY_MS;
       if (!(error instanceof TercetError) || !/^(chain_|wrong_network)/.test(error.code)) throw error;
       if (error.message !== lastFault) ctx.log.warn({ cause: error.message }, 'The chain cannot be followed');
       lastFault = error.message;
+      retryAt = performance.now() + retryMs;
+      retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
       // A server that the client has already left must not cost the next one its turn.
       if (client.generation === generation) client.failOver(error);
       await lease.updateState({ connected: false });
