@@ -76,10 +76,12 @@ export async function startRealChain({ stock = false } = {}) {
     return Block.fromHex(tip.hex).getId() === (await rpc('getbestblockhash'));
   }
 
-  async function lists(tx) {
+  // Asking the node each time allows for a service that replaces or resends the transaction meanwhile.
+  async function agreesOn(tx) {
     const { script } = tx.outs.find(({ value }) => value > 0n);
-    const history = await askElectrum(electrumUrl, 'blockchain.scripthash.get_history', scripthashOf(script));
-    return history.some(({ tx_hash }) => tx_hash === tx.getId());
+    const mempool = await askElectrum(electrumUrl, 'blockchain.scripthash.get_mempool', scripthashOf(script));
+    const unconfirmed = mempool.some(({ tx_hash }) => tx_hash === tx.getId());
+    return unconfirmed === (await rpc('getrawmempool')).includes(tx.getId());
   }
 
   async function startElectrum() {
@@ -98,7 +100,7 @@ export async function startRealChain({ stock = false } = {}) {
       ...node,
       async send(tx) {
         await node.send(tx);
-        await whenElectrum(() => lists(tx));
+        await whenElectrum(() => agreesOn(tx));
       },
       async generate(...args) {
         await node.generate(...args);
@@ -110,7 +112,7 @@ export async function startRealChain({ stock = false } = {}) {
         // Paused, it never sees the moment when the mempool is empty.
         electrumx.signal('SIGSTOP');
         await node.evict(txid).finally(() => electrumx.signal('SIGCONT'));
-        await whenElectrum(async () => !(await lists(tx)));
+        await whenElectrum(() => agreesOn(tx));
       },
     });
     await startElectrum();
