@@ -15,15 +15,15 @@ export function DemoButton() {
   const [fraction, track] = useProgress();
   const demo = useAction(async () => {
     setShown(true);
-    let walletId = '';
     await track((report) =>
       enter(async () => {
-        walletId = await makeDemoWallet(report);
+        const walletId = await makeDemoWallet(report);
+        // The login page forwards a member, and would otherwise race this to the list of wallets.
+        await navigate('/login', { state: { from: `/wallets/${walletId}` } });
         return tercet.call(getAccount);
       }),
     );
     setShown(false);
-    await navigate(`/wallets/${walletId}`, { replace: true });
   });
 
   return (

@@ -1,5 +1,5 @@
 import { violation, type Violation } from '../../../../core/api/policy.ts';
-import { Amount } from '../../../ui/amount.tsx';
+
 import { ErrorNotice, hasCode, Notice } from '../../../ui/notice.tsx';
 import { Time } from '../../../ui/time.tsx';
 
@@ -19,14 +19,9 @@ export function Refusal({ error }: { error: unknown }) {
 function Violations({ violations }: { violations: Violation[] }) {
   return (
     <Notice tone="danger" title="This wallet’s rules do not allow this payment">
-      {violations.map(({ rule, message, remaining, nextFreeAt }) => (
+      {violations.map(({ rule, message, nextFreeAt }) => (
         <p key={rule}>
           {message}{' '}
-          {remaining !== undefined && (
-            <>
-              You can still send <Amount sats={remaining} />, fee included.{' '}
-            </>
-          )}
           {nextFreeAt && (
             <>
               More is free from <Time at={nextFreeAt} />.
