@@ -14,6 +14,9 @@ export function chainCases(world) {
     await service.settle();
     return result;
   };
+  // A real server's notification can come after its answer to a later request.
+  const balanceBecomes = (expected) =>
+    eventually(async () => expect(await wallet.balance()).toEqual(expected));
   const rawOf = async (txid) => (await service.db('ledger_raw').where({ txid }).first()).raw;
 
   beforeEach(async () => {
@@ -25,7 +28,7 @@ export function chainCases(world) {
   test('a deposit is pending, then confirmed, and a second payment to its address counts too', async () => {
     const address = await wallet.newAddress();
     const txid = await after(chain.faucet(address, 50_000n));
-    expect(await wallet.balance()).toEqual([0, 50_000]);
+    await balanceBecomes([0, 50_000]);
     expect(await wallet.history()).toMatchObject([
       { txid, status: 'pending', fee: null, confirmations: 0, addresses: [address] },
     ]);
@@ -34,35 +37,40 @@ export function chainCases(world) {
       { status: 'confirmed', height: height - 2, confirmations: 3 },
     ]);
     await after(chain.faucet(address, 7000n));
-    expect(await wallet.balance()).toEqual([50_000, 7000]);
+    await balanceBecomes([50_000, 7000]);
     expect(await wallet.depositEvents()).toEqual(['seen', 'confirmed', 'seen']);
   });
 
   test('a replaced deposit is reversed', async () => {
-    await after(chain.doubleSpend(await wallet.fund([50_000], { confirm: false })));
-    expect(await wallet.balance()).toEqual([0, 0]);
+    const txid = await wallet.fund([50_000], { confirm: false });
+    await balanceBecomes([0, 50_000]);
+    await after(chain.doubleSpend(txid));
+    await balanceBecomes([0, 0]);
     expect(await wallet.history()).toMatchObject([{ status: 'reversed', amount: 50_000 }]);
   });
 
   test('an evicted deposit is reversed, and counts again when it comes back', async () => {
     const txid = await wallet.fund([50_000], { confirm: false });
+    await balanceBecomes([0, 50_000]);
     await after(chain.evict(txid));
-    expect(await wallet.balance()).toEqual([0, 0]);
+    await balanceBecomes([0, 0]);
     await after(chain.mine(1, { transactions: [await rawOf(txid)] }));
-    expect(await wallet.balance()).toEqual([50_000, 0]);
+    await balanceBecomes([50_000, 0]);
     expect(await wallet.depositEvents()).toEqual(['seen', 'reversed', 'seen', 'confirmed']);
   });
 
   test('a reorg sends a deposit back to the mempool', async () => {
     await wallet.fund([50_000]);
+    await balanceBecomes([50_000, 0]);
     await after(chain.reorg(1));
-    expect(await wallet.balance()).toEqual([0, 50_000]);
+    await balanceBecomes([0, 50_000]);
     await service.mine();
     expect(await wallet.depositEvents()).toEqual(['seen', 'confirmed', 'unconfirmed', 'confirmed']);
   });
 
   test('a reorg that keeps a deposit at its height, and so changes no status, has it proved again', async () => {
     const txid = await wallet.fund([50_000]);
+    await balanceBecomes([50_000, 0]);
     const height = await after(chain.reorg(1, { transactions: [await rawOf(txid)] }));
     expect(await wallet.history()).toMatchObject([
       { status: 'confirmed', height: height - 1, confirmations: 2 },
@@ -72,6 +80,7 @@ export function chainCases(world) {
 
   test('a deposit double-spent in a reorg is gone with the spend that rested on it, also after a restart', async () => {
     const txid = await wallet.fund([50_000]);
+    await balanceBecomes([50_000, 0]);
     const coins = await wallet.coins();
     await chain.broadcast(
       outsideSpend(wallet, coins, [
@@ -80,16 +89,17 @@ export function chainCases(world) {
       ]).toHex(),
     );
     await service.mine();
-    expect(await wallet.balance()).toEqual([40_000, 0]);
+    await balanceBecomes([40_000, 0]);
     await after(chain.reorg(2, { transactions: [await chain.rivalOf(txid)] }));
     await after(service.restart());
-    expect(await wallet.balance()).toEqual([0, 0]);
+    await balanceBecomes([0, 0]);
     expect(await wallet.history()).toMatchObject([{ status: 'reversed' }, { status: 'reversed' }]);
     expect(await findCoins(service.db, wallet.id, coins)).toEqual([]);
   });
 
   test('our spend confirmed under a mutated txid is the same withdrawal', async () => {
     await wallet.fund([500_000]);
+    await balanceBecomes([500_000, 0]);
     const coins = await wallet.coins();
     const sent = await wallet.withdraw(100_000);
     const mutated = Transaction.fromBuffer(await eventually(() => rawOf(sent.txid)));
@@ -103,7 +113,7 @@ export function chainCases(world) {
     await after(chain.mine(1, { transactions: [mutated.toHex()] }));
 
     expect(await wallet.withdrawal(sent)).toMatchObject({ status: 'confirmed', txid });
-    expect(await wallet.balance()).toEqual([400_000 - sent.fee, 0]);
+    await balanceBecomes([400_000 - sent.fee, 0]);
     expect(await wallet.history()).toMatchObject([
       { txid, status: 'confirmed', fee: sent.fee, withdrawalId: sent.id },
       { txid: sent.txid, status: 'reversed' },
@@ -117,6 +127,7 @@ export function chainCases(world) {
 
   test('a spend made outside the service is recorded and alerts the owner, and so is its replacement', async () => {
     await wallet.fund([50_000, 30_000]);
+    await balanceBecomes([80_000, 0]);
     const [[coin], payee] = [await wallet.coins(), strangerAddress()];
     const first = outsideSpend(
       wallet,
@@ -127,30 +138,32 @@ export function chainCases(world) {
       ],
     );
     await after(chain.broadcast(first.toHex()));
-    expect(await wallet.balance()).toEqual([50_000, 20_000]);
+    await balanceBecomes([50_000, 20_000]);
     expect((await wallet.history())[0]).toMatchObject({
       amount: -10_000,
       fee: 1000,
       addresses: [payee],
       withdrawalId: null,
     });
-    expect(service.mailbox.to(owner.email)[0].text).toContain(first.getId());
+    await eventually(() => expect(service.mailbox.to(owner.email)[0].text).toContain(first.getId()));
     await after(chain.broadcast(outsideSpend(wallet, [coin], [[payee, 27_000]]).toHex()));
-    expect(await wallet.balance()).toEqual([50_000, 0]);
+    await balanceBecomes([50_000, 0]);
   });
 
   test('a mined coin is pending until it has 101 confirmations, and goes with its block', async () => {
     const address = await wallet.newAddress();
     await after(chain.mine(1, { address, transactions: [] }));
+    await eventually(async () => expect(await wallet.coins()).toHaveLength(1));
     await after(chain.reorg(1));
     expect(await wallet.history()).toMatchObject([{ status: 'reversed' }]);
     await chain.mine(1, { address });
     await after(chain.mine(99));
+    await eventually(async () => expect(await wallet.coins()).toHaveLength(1));
     const [coin] = await wallet.coins();
     expect((await wallet.read()).balance).toEqual({ confirmed: 0, pending: coin.amount, spendable: 0 });
     expect(await findCoins(service.db, wallet.id, [coin])).toMatchObject([{ mature: false }]);
     await service.mine();
-    expect(await wallet.balance()).toEqual([coin.amount, 0]);
+    await balanceBecomes([coin.amount, 0]);
     expect(await findCoins(service.db, wallet.id, [coin])).toMatchObject([{ mature: true }]);
   });
 
@@ -158,8 +171,8 @@ export function chainCases(world) {
     await after(
       chain.pay([19, 39, 59, 79].map((index) => ({ address: addressAt(wallet, index), amount: 1000n }))),
     );
-    expect(await wallet.balance()).toEqual([0, 4000]);
+    await balanceBecomes([0, 4000]);
     await after(chain.faucet(addressAt(wallet, 99), 1000n));
-    expect(await wallet.balance()).toEqual([0, 5000]);
+    await balanceBecomes([0, 5000]);
   });
 }

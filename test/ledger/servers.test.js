@@ -122,6 +122,13 @@ test('like electrs, is asked for no history before the subscription, and a new b
   for (let index = 0; index < 20; index++) expect(asked).not.toContain(scripthashAt(wallet, index));
 });
 
+test('a new block confirms a pending deposit even if the notification about its address is late', async () => {
+  await wallet.fund([50_000], { confirm: false });
+  proxy.mutesStatuses = true;
+  await service.mine().finally(() => (proxy.mutesStatuses = false));
+  expect(await wallet.balance()).toEqual([50_000, 0]);
+});
+
 describe('a lying server', () => {
   test('cannot confirm a deposit with a false proof, and is left for an honest one', async () => {
     await pay(0, 50_000);

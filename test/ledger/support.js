@@ -74,7 +74,7 @@ export function outsideSpend(wallet, coins, outputs) {
  * to serve although the chain has no such thing.
  */
 export async function startProxy(upstreamUrl) {
-  const proxy = { tamper: {}, down: false, requests: [], transactions: new Map() };
+  const proxy = { tamper: {}, down: false, mutesStatuses: false, requests: [], transactions: new Map() };
   const tampered = (method, result, params, socket) => {
     const [, alter] = Object.entries(proxy.tamper).find(([name]) => method.endsWith(`.${name}`)) ?? [];
     return alter ? alter(result, params, socket) : result;
@@ -98,6 +98,7 @@ export async function startProxy(upstreamUrl) {
       else send(upstream, request);
     });
     onMessages(upstream, ({ id, result, error, method, params }) => {
+      if (proxy.mutesStatuses && method?.includes('scripthash')) return;
       if (method) {
         const subject = params.slice(0, -1);
         const news = tampered(method, params.at(-1), subject, socket);

@@ -75,6 +75,22 @@ export function startWatch(
     );
   }
 
+  /** A server announces a block before what is in it, so the likeliest addresses are asked about at once. */
+  async function queuePending() {
+    const rows = await select<{ scripthash: string }>(
+      ctx.db,
+      `select scripthash from ledger_addresses where (wallet_id, branch, index) in (
+         select wallet_id, branch, index from ledger_transactions join ledger_coins using (wallet_id, txid)
+         where status = 'pending'
+         union
+         select t.wallet_id, branch, index from ledger_transactions t
+         join ledger_spends s on s.spender = t.txid
+         join ledger_coins c on (c.wallet_id, c.txid, c.vout) = (t.wallet_id, s.txid, s.vout)
+         where status = 'pending')`,
+    );
+    for (const { scripthash } of rows) queue.restore(scripthash);
+  }
+
   /** The taken addresses whose status is not the stored one, by wallet, and the wallets that a reorg has hit. */
   async function findChanged(taken: Map<string, Status | undefined>) {
     const orphaned = await select<{ wallet_id: string }>(
@@ -157,6 +173,7 @@ export function startWatch(
     do {
       if (tip !== followed?.tip) {
         const latest = tip!;
+        if (latest.hash !== followed?.tip.hash) await queuePending();
         followed = { tip: latest, height: await followTip({ ctx, client, lease }, latest), generation };
         queue.endShortRests();
       }
