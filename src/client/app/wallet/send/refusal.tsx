@@ -24,7 +24,7 @@ function Violations({ violations }: { violations: Violation[] }) {
           {message}{' '}
           {nextFreeAt && (
             <>
-              More is free from <Time at={nextFreeAt} />.
+              In your time zone, that is <Time at={nextFreeAt} />.
             </>
           )}
         </p>
