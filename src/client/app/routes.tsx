@@ -9,7 +9,11 @@ import { SignUp } from './sign-up/sign-up.tsx';
 const walletTabs: RouteObject[] = [
   { index: true, Component: lazy(() => import('./wallet/activity/activity.tsx')) },
   { path: 'receive', Component: lazy(() => import('./wallet/receive/receive.tsx')) },
-  { path: 'send', Component: lazy(() => import('./wallet/send/send.tsx')) },
+  { path: 'send/*', Component: lazy(() => import('./wallet/send/send.tsx')) },
+  { path: 'transactions/:txid', Component: lazy(() => import('./wallet/transaction/transaction.tsx')) },
+  { path: 'addresses', Component: lazy(() => import('./wallet/addresses/addresses.tsx')) },
+  { path: 'coins', Component: lazy(() => import('./wallet/coins/coins.tsx')) },
+  { path: 'policy', Component: lazy(() => import('./wallet/policy/policy.tsx')) },
   { path: 'keycard', Component: lazy(() => import('./wallet/keycard/keycard.tsx')) },
 ];
 
@@ -17,6 +21,8 @@ const memberScreens: RouteObject[] = [
   { index: true, Component: lazy(() => import('./wallets/wallets.tsx')) },
   { path: 'wallets/new', Component: lazy(() => import('./new-wallet/new-wallet.tsx')) },
   { path: 'wallets/:walletId', Component: lazy(() => import('./wallet/wallet.tsx')), children: walletTabs },
+  { path: 'wallets/:walletId/move', Component: lazy(() => import('./move/move.tsx')) },
+  { path: 'developers/*', Component: lazy(() => import('./developers/developers.tsx')) },
   { path: 'settings', Component: lazy(() => import('./settings/settings.tsx')) },
 ];
 

@@ -16,7 +16,7 @@ export function Shell({ children }: { children: ReactNode }) {
   const info = useInfo();
   const session = useSession();
   const account = session.data;
-  const inSettings = useLocation().pathname.startsWith('/settings');
+  const inWallets = /^\/(wallets|$)/.test(useLocation().pathname);
   const logOut = useAction(async () => {
     await tercet.logOut();
     // A new page, so that nothing of the account stays in memory.
@@ -40,9 +40,10 @@ export function Shell({ children }: { children: ReactNode }) {
           <nav aria-label="Account">
             {account.enrolled && (
               <>
-                <Link to="/" aria-current={inSettings ? undefined : 'true'}>
+                <Link to="/" aria-current={inWallets ? 'true' : undefined}>
                   Wallets
                 </Link>
+                <NavLink to="/developers">Developers</NavLink>
                 <NavLink to="/settings">Settings</NavLink>
               </>
             )}

@@ -7,12 +7,16 @@ import { Loaded } from '../parts/loaded.tsx';
 import { UnfinishedWallet } from '../parts/unfinished-wallet.tsx';
 import { LIVE, useApi } from '../service.ts';
 import { NotFound } from '../shell/not-found.tsx';
+import { DrillReminder } from './keycard/drill-reminder.tsx';
 import './wallet.css';
 
 const TABS = [
   { to: '.', label: 'Activity' },
   { to: 'receive', label: 'Receive' },
   { to: 'send', label: 'Send' },
+  { to: 'addresses', label: 'Addresses' },
+  { to: 'coins', label: 'Coins' },
+  { to: 'policy', label: 'Policy' },
   { to: 'keycard', label: 'Keycard' },
 ];
 
@@ -26,6 +30,7 @@ export default function WalletScreen() {
           <div className="stack" key={wallet.id}>
             <title>{`${wallet.name} · Tercet`}</title>
             <Summary wallet={wallet} />
+            <DrillReminder wallet={wallet} />
             <nav className="tabs" aria-label="Wallet">
               {TABS.map(({ to, label }) => (
                 <NavLink key={to} to={to} end={to === '.'}>
