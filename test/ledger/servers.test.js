@@ -164,6 +164,11 @@ describe('a lying server', () => {
     await pay(0, 600);
     await service.settle();
     expect(await wallet.balance()).toEqual([0, 600]);
+    expect(await wallet.history()).toMatchObject([
+      { amount: 600 },
+      { status: 'confirmed' },
+      { amount: 50_000 },
+    ]);
   });
 
   test('cannot raise an amount', async () => {

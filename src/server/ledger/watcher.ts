@@ -9,13 +9,12 @@ import { Lease, RENEW_MS } from './sync/lease.ts';
 import { startWatch, type LedgerOptions } from './sync/watch.ts';
 
 export type { WalletChange } from './sync/reconcile.ts';
-export type Ledger = Awaited<ReturnType<typeof startLedger>>;
 
 const SETTLED_POLL_MS = 15;
 
 /** Refuses a server of another network, wherever it stands in the list. One that is down is no obstacle. */
 async function checkNetwork(ctx: Context, url: string): Promise<void> {
-  const probe = new ElectrumClient({ urls: [url], network: ctx.network, timeoutMs: 3000 });
+  const probe = new ElectrumClient({ urls: [url], network: ctx.network, timeoutMs: 5000 });
   try {
     await probe.connect();
   } catch (error) {
