@@ -3,22 +3,27 @@ import { execFile } from 'node:child_process';
 import { chmodSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { build } from 'vite';
+import { buildRecoveryPage } from './build/recovery-page.js';
 import { fromRoot } from './build/root.js';
 import { forBrowser, forNode } from './build/settings.js';
 
 const SDK_ENTRY = fromRoot('src/sdk/index.ts');
 /** CommonJS under Jest cannot require() these. */
-const ESM_ONLY = ['@noble/curves', '@noble/hashes', '@scure/base', '@scure/bip39'];
+const ESM_ONLY = ['@exodus/bytes', '@noble/curves', '@noble/hashes', '@scure/base', '@scure/bip39'];
 
 const parts = {
-  app: () =>
-    build(
+  async app() {
+    const recoveryPage = await buildRecoveryPage();
+    await build(
       forBrowser({
         root: fromRoot('src/client/app'),
+        define: { 'import.meta.env.RECOVERY_PAGE_SHA256': JSON.stringify(recoveryPage.sha256) },
         // Every asset is a file, since the Content-Security-Policy allows few data: URLs.
         build: { outDir: fromRoot('dist/app'), emptyOutDir: true, assetsInlineLimit: 0 },
       }),
-    ),
+    );
+    writeFileSync(fromRoot('dist/app/tercet-recovery.html'), recoveryPage.html);
+  },
 
   async cli() {
     const output = {
