@@ -151,6 +151,7 @@ create table withdrawals (
   psbt text not null,
   -- Recipients, change, fee, coins and broken rules, as the API shows them.
   reading jsonb not null,
+  vsize integer not null,
   change_indexes integer[] not null,
   replaces uuid references withdrawals,
   replaced_by uuid references withdrawals,

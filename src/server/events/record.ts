@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import type { Context } from '../context.ts';
 import type { Trx } from '../infra/database.ts';
 
@@ -21,12 +20,23 @@ interface NewEvent {
 }
 
 /** Numbering on the account's row makes events commit in order, so a reader that resumes misses none. */
-export async function recordEvent(ctx: Context, trx: Trx, { accountId, walletId, type, data }: NewEvent) {
+export async function recordEvents(
+  ctx: Context,
+  trx: Trx,
+  accountId: string,
+  events: Omit<NewEvent, 'accountId'>[],
+) {
+  if (events.length === 0) return;
   await trx.raw(
-    `with numbered as (update accounts set event_seq = event_seq + 1 where id = ? returning id, event_seq)
+    `with numbered as (update accounts set event_seq = event_seq + :count where id = :accountId returning event_seq)
      insert into events (account_id, seq, id, wallet_id, type, data, created_at)
-     select id, event_seq, ?, ?, ?, ?, ? from numbered`,
-    [accountId, randomUUID(), walletId ?? null, type, JSON.stringify(data), ctx.clock.now()],
+     select :accountId, event_seq - :count + nth, gen_random_uuid(), cast(event->>'walletId' as uuid),
+            event->>'type', event->'data', :now
+     from numbered, jsonb_array_elements(:events) with ordinality as given(event, nth)`,
+    { accountId, count: events.length, events: JSON.stringify(events), now: ctx.clock.now() },
   );
   ctx.jobs.wakeAfter(trx, 'webhooks');
 }
+
+export const recordEvent = (ctx: Context, trx: Trx, { accountId, ...event }: NewEvent) =>
+  recordEvents(ctx, trx, accountId, [event]);

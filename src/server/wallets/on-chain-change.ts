@@ -2,7 +2,7 @@
 import { sum } from '../../core/amounts.ts';
 import { accountById, type AccountRow } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
-import { recordEvent } from '../events/record.ts';
+import { recordEvents } from '../events/record.ts';
 import type { Trx } from '../infra/database.ts';
 import type { WalletChange } from '../ledger/watcher.ts';
 import { notifyRoutine } from '../notices/digest.ts';
@@ -16,7 +16,12 @@ export async function onChainChange(ctx: Context, trx: Trx, wallet: WalletRow, c
   const account = await accountById(trx, wallet.account_id);
   await reconcile(ctx, trx, account, wallet, changes);
   const deposits = changes.filter(({ paid }) => paid.length > 0);
-  for (const deposit of deposits) await recordDeposit(ctx, trx, wallet, deposit);
+  await recordEvents(
+    ctx,
+    trx,
+    account.id,
+    deposits.flatMap((deposit) => depositEvents(wallet.id, deposit)),
+  );
   await tellOfDeposits(
     ctx,
     trx,
@@ -30,16 +35,12 @@ export async function onChainChange(ctx: Context, trx: Trx, wallet: WalletRow, c
   }
 }
 
-async function recordDeposit(ctx: Context, trx: Trx, wallet: WalletRow, { txid, kind, paid }: WalletChange) {
-  for (const { address, index, vout, amount } of paid) {
-    await recordEvent(ctx, trx, {
-      accountId: wallet.account_id,
-      walletId: wallet.id,
-      type: `deposit.${kind}`,
-      data: { txid, vout, address, index, amount: Number(amount) },
-    });
-  }
-}
+const depositEvents = (walletId: string, { txid, kind, paid }: WalletChange) =>
+  paid.map(({ address, index, vout, amount }) => ({
+    walletId,
+    type: `deposit.${kind}` as const,
+    data: { txid, vout, address, index, amount: Number(amount) },
+  }));
 
 const MOST_LISTED = 20;
 

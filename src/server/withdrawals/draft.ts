@@ -109,6 +109,7 @@ export async function insertDraft(
       intent_id: inspection.intentId,
       psbt: unsignedPsbt(inspection),
       reading: z.encode(withdrawalReading, readingOf(inspection, violations)),
+      vsize: inspection.vsize,
       change_indexes: inspection.change.map(({ index }) => index),
       replaces: replaces?.id ?? null,
       created_at: now,

@@ -15,6 +15,7 @@ export interface WithdrawalRow {
   intent_id: string;
   psbt: string;
   reading: z.input<typeof withdrawalReading>;
+  vsize: number;
   change_indexes: number[];
   replaces: string | null;
   replaced_by: string | null;
@@ -52,6 +53,7 @@ const BRIEF_COLUMNS = [
   'allow_wait',
   'intent_id',
   'reading',
+  'vsize',
   'change_indexes',
   'replaces',
   'replaced_by',

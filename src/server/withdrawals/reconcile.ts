@@ -44,7 +44,10 @@ export async function reconcile(
       if (coin?.spentBy?.confirmed && coin.spentBy.intentId !== intent_id) return true;
       if (!coin && (await isGoneForGood(trx, wallet.id, input.txid))) return true;
     }
-    return false;
+    // One that only sped up a deposit pays nobody, so nothing is risked by giving it up once that has vanished.
+    return (
+      reading.recipients.length === 0 && !reading.coins.some((input) => byOutpoint.has(outpointKey(input)))
+    );
   }
 
   for (const row of rows) {
@@ -59,7 +62,8 @@ export async function reconcile(
     } else if (await isBeaten(row)) {
       if (row.status === 'replaced') continue;
       await settle(ctx, trx, row, 'replaced');
-      if (!row.replaced_by && !row.replaces) await tellNotPaid(ctx, trx, account, wallet, row);
+      if (!row.replaced_by && !row.replaces && row.reading.recipients.length > 0)
+        await tellNotPaid(ctx, trx, account, wallet, row);
     } else if (changed.has(row.intent_id) || row.status === 'replaced') {
       await settle(ctx, trx, row, 'signed', row.signed_txid!);
     }

@@ -58,8 +58,11 @@ export async function checkReplacement(db: Db, replacement: Replacement): Promis
     throw notAReplacement('only the backup key can replace what the backup key signed');
   }
 
-  const increment = Math.max(INCREMENT_SAT_PER_KVB, replacement.minSatPerKvb);
-  const leastFee = BigInt(original.reading.fee) + feeFor(inspection.vsize, increment);
+  // Nodes want the original's fee plus the increment, and a higher rate than the original's.
+  const originalFee = BigInt(original.reading.fee);
+  const increment = feeFor(inspection.vsize, Math.max(INCREMENT_SAT_PER_KVB, replacement.minSatPerKvb));
+  const atOriginalRate = (originalFee * BigInt(inspection.vsize)) / BigInt(original.vsize);
+  const leastFee = atOriginalRate >= originalFee + increment ? atOriginalRate + 1n : originalFee + increment;
   if (inspection.fee < leastFee) {
     throw new TercetError(
       'fee_too_low',

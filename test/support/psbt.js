@@ -1,0 +1,44 @@
+// Builds and bends PSBTs by hand, as a program that does not use our planner would.
+import { Psbt } from 'bitcoinjs-lib';
+import { derive } from '../../src/core/descriptor.ts';
+import { parseRecipient } from '../../src/core/recipients.ts';
+import { buildPsbt } from '../../src/core/tx/build.ts';
+import { rawTransactions } from '../../src/server/ledger/coins.ts';
+
+export const coinsOf = async (owner, wallet) =>
+  (await owner.api.get(`${wallet.path}/coins?limit=500`)).items.sort((a, b) => b.amount - a.amount);
+
+/** `pay` is a list of `[address, amount]`. Whatever it and `fee` leave of the coins is change. */
+export async function craft(service, wallet, coins, { pay = [], fee = 2000, changeIndex = 5 }) {
+  const recipients = pay.map(([address, amount]) => ({
+    script: parseRecipient(address, 'regtest').script,
+    amount: BigInt(amount),
+  }));
+  const total = (amounts) => amounts.reduce((sum, amount) => sum + BigInt(amount), 0n);
+  const change =
+    total(coins.map(({ amount }) => amount)) - total(pay.map(([, amount]) => amount)) - BigInt(fee);
+  return buildPsbt({
+    descriptor: wallet.descriptor,
+    plan: {
+      coins: coins.map((coin) => ({ ...coin, amount: BigInt(coin.amount) })),
+      recipients,
+      change,
+      fee: BigInt(fee),
+    },
+    changeIndex,
+    parents: await rawTransactions(
+      service.db,
+      coins.map(({ txid }) => txid),
+    ),
+    tipHeight: 0,
+  });
+}
+
+/** `change` is handed the PSBT's `inputs`, its `outputs` and its unsigned `tx` to alter in place. */
+export function bend(text, change) {
+  const { data } = Psbt.fromBase64(text);
+  change({ inputs: data.inputs, outputs: data.outputs, tx: data.globalMap.unsignedTx.tx });
+  return Buffer.from(data.toBuffer()).toString('base64');
+}
+
+export const changeAddress = (wallet, index) => derive(wallet.descriptor, 1, index).address;
