@@ -1,7 +1,9 @@
 // The route descriptions that `call` takes.
 export * from '../core/api/accounts.ts';
 export * from '../core/api/actions.ts';
+export * from '../core/api/addresses.ts';
 export * from '../core/api/info.ts';
+export * from '../core/api/labels.ts';
 export * from '../core/api/ledger.ts';
 export * from '../core/api/practice.ts';
 export * from '../core/api/wallets.ts';

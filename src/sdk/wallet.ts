@@ -42,7 +42,7 @@ export class Wallet {
   }
 
   async newAddress() {
-    return this.#own(RECEIVE, await this.#call(wallets.newAddress, { params: { id: this.id } }));
+    return this.#own(RECEIVE, await this.#call(wallets.newAddress, { params: { id: this.id }, body: {} }));
   }
 
   /** One page of unspent coins. Their addresses are checked here, their amounts when they are spent. */

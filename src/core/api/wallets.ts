@@ -3,6 +3,7 @@ import { MAX_INDEX } from '../limits.ts';
 import { SCRIPT_TYPE_NAMES } from '../names.ts';
 import { encryptedKey, hex32, id, line, sats, secondFactor, time } from './fields.ts';
 import { action } from './actions.ts';
+import { addressNotes } from './addresses.ts';
 import { policy, policyChange } from './policy.ts';
 import { route } from './route.ts';
 
@@ -19,6 +20,7 @@ export const wallet = z.object({
   passwordLost: z.boolean(),
   /** When the owner last said that the recovery drill worked. */
   drilledAt: time.nullable(),
+  drillDue: z.boolean().describe('A week after creation until the first drill, then 180 days after the last'),
   policy,
   /** What the daily limit still allows, and when more is next free. */
   allowance: z.object({ remaining: sats, nextFreeAt: time.nullable() }),
@@ -112,6 +114,7 @@ export const newAddress = route({
   path: '/wallets/:id/addresses',
   summary: 'Issue a new receiving address',
   access: 'receive',
+  body: addressNotes,
   response: address,
   status: 201,
 });

@@ -1,9 +1,11 @@
+import type { AddressNotes } from '../../core/api/addresses.ts';
 import { derive } from '../../core/descriptor.ts';
 import { TercetError } from '../../core/errors.ts';
 import { GAP, MAX_INDEX } from '../../core/limits.ts';
 import { RECEIVE } from '../../core/names.ts';
 import type { Context } from '../context.ts';
 import type { Trx } from '../infra/database.ts';
+import { saveLabels } from '../labels/queries.ts';
 import { highestPaid, watchThrough } from '../ledger/addresses.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
 
@@ -37,4 +39,23 @@ export async function issueIndexes(
   await watchThrough(ctx, trx, wallet, RECEIVE, last);
   ctx.jobs.wakeAfter(trx, 'ledger');
   return first;
+}
+
+/** One new address for each entry of `notes`, in order. Needs the account's lock. */
+export async function issueAddresses(ctx: Context, trx: Trx, wallet: WalletRow, notes: AddressNotes[]) {
+  const first = await issueIndexes(ctx, trx, wallet, notes.length);
+  const issued = notes.map(({ label, reference }, i) => ({
+    ...receiveAddress(ctx, wallet, first + i),
+    label: label || null,
+    reference: reference || null,
+  }));
+  const changes = issued.map(({ address, index, label, reference }) => ({
+    type: 'addr' as const,
+    ref: address,
+    label: label ?? undefined,
+    reference,
+    receive_index: index,
+  }));
+  await saveLabels(trx, wallet.id, changes);
+  return issued;
 }

@@ -1,0 +1,62 @@
+import type { listAddresses } from '../../core/api/addresses.ts';
+import type { QueryOf } from '../../core/api/route.ts';
+import { derive } from '../../core/descriptor.ts';
+import { CHANGE, RECEIVE, type Branch } from '../../core/names.ts';
+import type { Context } from '../context.ts';
+import { pageSize, seqCursor, toPage } from '../infra/paging.ts';
+import { labelsOf } from '../labels/queries.ts';
+import { highestPaid } from '../ledger/addresses.ts';
+import { select } from '../ledger/rows.ts';
+import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
+
+type Query = QueryOf<typeof listAddresses>;
+
+export async function addressPage(ctx: Context, wallet: WalletRow, query: Query) {
+  const branch: Branch = query.kind === 'change' ? CHANGE : RECEIVE;
+  const page = toPage(await indexesOf(ctx, wallet, branch, query), query, String, (index) =>
+    derive(descriptorOf(ctx, wallet), branch, index),
+  );
+  const notes = await labelsOf(
+    ctx.db,
+    wallet.id,
+    'addr',
+    page.items.map(({ address }) => address),
+  );
+  const totals = await select<{ index: number; payments: number; received: string; balance: string | null }>(
+    ctx.db,
+    `select index, count(*)::int as payments, sum(amount) as received,
+       sum(amount) filter (where spent_by is null) as balance
+     from ledger_coins where wallet_id = ? and branch = ? and index = any(?) group by index`,
+    [wallet.id, branch, page.items.map(({ index }) => index)],
+  );
+  const totalAt = new Map(totals.map((total) => [total.index, total]));
+  const items = page.items.map(({ address, index }) => ({
+    address,
+    branch,
+    index,
+    label: notes.get(address)?.label ?? null,
+    reference: notes.get(address)?.reference ?? null,
+    payments: totalAt.get(index)?.payments ?? 0,
+    received: BigInt(totalAt.get(index)?.received ?? 0),
+    balance: BigInt(totalAt.get(index)?.balance ?? 0),
+  }));
+  return { ...page, items };
+}
+
+/** Highest first, and one more than the page holds. */
+async function indexesOf(ctx: Context, wallet: WalletRow, branch: Branch, query: Query): Promise<number[]> {
+  const issued = branch === RECEIVE ? wallet.next_receive_index : 0;
+  const used = Math.max(issued, (await highestPaid(ctx.db, wallet.id, branch)) + 1);
+  const end = Math.min(used, Number(seqCursor(query) ?? used));
+  const most = pageSize(query) + 1;
+  if (query.reference === undefined)
+    return Array.from({ length: Math.min(end, most) }, (_, i) => end - 1 - i);
+  if (branch === CHANGE) return [];
+  return ctx
+    .db('labels')
+    .where({ wallet_id: wallet.id, reference: query.reference })
+    .where('receive_index', '<', end)
+    .orderBy('receive_index', 'desc')
+    .limit(most)
+    .pluck<number[]>('receive_index');
+}

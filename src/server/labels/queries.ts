@@ -1,0 +1,54 @@
+import type { Db } from '../infra/database.ts';
+import { insertAll, overwrite } from '../ledger/rows.ts';
+import { wordsOf } from './words.ts';
+
+export interface LabelRow {
+  wallet_id: string;
+  type: 'tx' | 'addr' | 'output' | 'withdrawal';
+  /** A txid, an address, `txid:vout`, or a withdrawal's id. */
+  ref: string;
+  label: string | null;
+  spendable: boolean;
+  reference: string | null;
+  receive_index: number | null;
+}
+
+/** What is left out stays as it is. An empty or null label removes it. */
+export type LabelChange = Pick<LabelRow, 'type' | 'ref'> &
+  Partial<Pick<LabelRow, 'label' | 'spendable' | 'reference' | 'receive_index'>>;
+
+export const labels = (db: Db, walletId: string) => db<LabelRow>('labels').where({ wallet_id: walletId });
+
+/** By ref. Those with nothing written down are absent. */
+export async function labelsOf(db: Db, walletId: string, type: LabelRow['type'], refs: string[]) {
+  const rows = await labels(db, walletId)
+    .where({ type })
+    .whereRaw('ref = any(?)', [refs])
+    .select('ref', 'label', 'spendable', 'reference');
+  return new Map(rows.map((row) => [row.ref, row]));
+}
+
+/** As `txid:vout`, spent ones too. */
+export const frozenCoins = async (db: Db, walletId: string) =>
+  new Set<string>(await labels(db, walletId).whereRaw('not spendable').pluck('ref'));
+
+/** Of several changes to one thing, the last stands. Needs the account's lock. */
+export async function saveLabels(db: Db, walletId: string, changes: LabelChange[]): Promise<void> {
+  async function save(columnsOf: (change: LabelChange) => object | false) {
+    const rows = new Map<string, object>();
+    let names: string[] = [];
+    for (const change of changes) {
+      const columns = columnsOf(change);
+      if (!columns) continue;
+      const { type, ref } = change;
+      rows.set(`${type} ${ref}`, { wallet_id: walletId, type, ref, ...columns });
+      names = Object.keys(columns);
+    }
+    await insertAll(db, 'labels', [...rows.values()], overwrite('wallet_id, type, ref', names));
+  }
+  await save(
+    ({ label }) => label !== undefined && { label: label || null, words: wordsOf(label ?? '').join(' ') },
+  );
+  await save(({ spendable }) => spendable !== undefined && { spendable });
+  await save(({ reference, receive_index }) => !!reference && { reference, receive_index });
+}
