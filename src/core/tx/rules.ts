@@ -81,10 +81,9 @@ export function checkStandard(tx: Transaction, scriptType: ScriptTypeName): void
 }
 
 /** A transaction that the next block cannot hold would be a signed cheque that outlives every limit. */
-export function checkFinal(tx: Transaction, tipHeight = FIRST_TIME_LOCKTIME - 1): void {
+export function checkFinal(tx: Transaction, tipHeight = Infinity): void {
   const lockIsOn = tx.ins.some(({ sequence }) => sequence !== FINAL_SEQUENCE);
-  // Every time locktime is above every height.
-  if (lockIsOn && tx.locktime > tipHeight) {
+  if (lockIsOn && (tx.locktime >= FIRST_TIME_LOCKTIME || tx.locktime > tipHeight)) {
     throw new TercetError('not_final', 'The transaction is locked until a date or a later block.');
   }
   if (tx.version >= 2 && tx.ins.some(({ sequence }) => sequence < NO_RELATIVE_LOCK && sequence & 0xffff)) {

@@ -65,6 +65,7 @@ export function cosign(
 ): SignedTransaction {
   const { inspection: signedOver, hashes, signatures } = first[verified];
   if (signedOver.intentId !== inspection.intentId) throw mismatch();
+  if (signedOver.descriptor.text !== inspection.descriptor.text) throw mismatch();
   if (first.role === role) {
     throw new TercetError(
       'missing_signature',
