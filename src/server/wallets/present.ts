@@ -1,12 +1,19 @@
 import type { Wallet } from '../../core/api/wallets.ts';
 import type { AccountRow } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
+import { after, DAY } from '../infra/clock.ts';
 import type { Db } from '../infra/database.ts';
 import { balanceOf } from '../ledger/coins.ts';
 import { allowanceOf } from '../policy/allowance.ts';
 import { policyOf } from '../policy/stored.ts';
 import { withheldAmount } from '../withdrawals/availability.ts';
 import { descriptorOf, type WalletRow } from './queries.ts';
+
+/** The first comes soon, while a password that is slipping from memory may still be recalled. */
+function isDrillDue({ drilled_at, created_at, password_lost }: WalletRow, now: Date) {
+  const due = drilled_at ? after(drilled_at, 180 * DAY) : after(created_at, 7 * DAY);
+  return !password_lost && due <= now;
+}
 
 export async function presentWallet(
   ctx: Context,
@@ -26,6 +33,7 @@ export async function presentWallet(
     hasEncryptedUserKey: wallet.encrypted_user_key !== null,
     passwordLost: wallet.password_lost,
     drilledAt: wallet.drilled_at,
+    drillDue: isDrillDue(wallet, ctx.clock.now()),
     policy,
     allowance: await allowanceOf(db, ctx.clock.now(), policy.dailyLimit, wallet.id),
     // The two reads are not one snapshot, so a deposit between them must not take this below zero.

@@ -6,6 +6,7 @@ import { Choices, Confirmation } from '../../ui/choices.tsx';
 import { Form } from '../../ui/form.tsx';
 import { Medallion, type IconName } from '../../ui/icon.tsx';
 import { Printout } from '../../ui/keycard/printout.tsx';
+import { SaveRecoveryPage } from '../../ui/keycard/save-recovery-page.tsx';
 import { saveWalletFile } from '../../ui/keycard/save-wallet-file.ts';
 import { BackupKeySheet, UserKeySheet } from '../../ui/keycard/sheets.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -32,6 +33,13 @@ export function KeepKeycard({ wallet, way, onWay, onKept }: Props) {
     <Card>
       <Choices legend="How will you keep it?" options={WAYS} value={way} onChange={onWay} />
       {way === 'print' ? <ByPrinter wallet={wallet} /> : <ByHand wallet={wallet} />}
+      <Part
+        icon="download"
+        title="Save the recovery page"
+        text="One file that spends without this service. It holds no secret, so keep a copy with each half of the keycard."
+      >
+        <SaveRecoveryPage />
+      </Part>
       <Notice tone="warning" title="Keep the two in different places">
         <p>With both and your password, anyone can spend. Give neither to whoever runs this service.</p>
       </Notice>

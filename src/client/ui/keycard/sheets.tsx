@@ -1,17 +1,17 @@
 import type { ReactNode } from 'react';
+import type { HeirSheet as HeirKey } from '../../../core/recovery/heir-sheet.ts';
 import type { WalletFile } from '../../../core/wallet-file.ts';
 import { Logo } from '../logo.tsx';
 import { NumberedList } from '../numbered-list.tsx';
 import { QrCode } from '../qr-code.tsx';
 import './sheets.css';
 
-/** What both sheets carry. */
+/** What every sheet carries. */
 export interface Keycard {
   file: WalletFile;
   serviceUrl: string;
   firstAddress: string;
-  /** Without it, the sheet has a line to write it on. */
-  recoveryPageSha256?: string;
+  recoveryPageSha256: string;
 }
 
 function Block({ title, qr, children }: { title: string; qr: string; children: ReactNode }) {
@@ -26,14 +26,29 @@ function Block({ title, qr, children }: { title: string; qr: string; children: R
   );
 }
 
+const OWNERS_STEPS = [
+  'While the service runs, log in and withdraw. Without your password or user key, the backup key and the service can still move the money.',
+  'If the service is gone, open the recovery page on a computer that you trust, and give it the descriptor. It must show the first address above. Other wallets that read descriptors work too.',
+  'Add the user key (sheet 1, with the password) and the backup key (sheet 2).',
+  'Send everything to a new wallet that you control.',
+];
+
+const HEIRS_STEPS = [
+  'Find whoever keeps keycard sheet 2, the backup key. Neither sheet can spend alone. Together they need no password and no service.',
+  'Open the recovery page on a computer that you both trust, and give it the descriptor. It must show the first address above.',
+  'Add the heir’s key with its passphrase, and the backup key.',
+  'Send everything to a new wallet that the heirs control. Nobody honest will ask to see either sheet.',
+];
+
 interface SheetProps {
   card: Keycard;
   title: string;
   keeping: string;
+  steps?: string[];
   children: ReactNode;
 }
 
-function Sheet({ card, title, keeping, children }: SheetProps) {
+function Sheet({ card, title, keeping, steps = OWNERS_STEPS, children }: SheetProps) {
   const { name, network, descriptor } = card.file;
   return (
     <article className="sheet">
@@ -66,25 +81,33 @@ function Sheet({ card, title, keeping, children }: SheetProps) {
       <section>
         <h2>How to recover the money</h2>
         <p>
-          Any two of the wallet’s three keys can spend: user key, backup key and the service’s key. Without
-          the password, the two that remain are sheet 2 and the service.
+          Any two of this Bitcoin wallet’s three keys can spend: user key, backup key and the service’s key.
         </p>
         <ol className="sheet-steps">
-          <li>If the service is running and you have your password, log in and withdraw as usual.</li>
-          <li>If the service is gone, gather both sheets and the password, at a computer that you trust.</li>
-          <li>
-            Give the descriptor to Tercet’s recovery tool, or to another wallet that reads descriptors. Check
-            that it shows the first address above.
-          </li>
-          <li>Add the user key (sheet 1, with the password) and the backup words (sheet 2).</li>
-          <li>Send everything to a new wallet that you control.</li>
+          {steps.map((step) => (
+            <li key={step}>{step}</li>
+          ))}
         </ol>
       </section>
       <footer>
         <h2>SHA-256 of the recovery page</h2>
-        {card.recoveryPageSha256 ? <code>{card.recoveryPageSha256}</code> : <div className="sheet-blank" />}
+        <code>{card.recoveryPageSha256}</code>
+        <p>The page is the file tercet-recovery.html, saved with this sheet. It works with no network.</p>
       </footer>
     </article>
+  );
+}
+
+function HeldOutside({ role, place }: { role: 'user' | 'backup'; place: string }) {
+  return (
+    <section>
+      <h2>The {role} key is not on this sheet</h2>
+      <p>
+        It is the descriptor’s {place} key, held by a device, another wallet or a paper key. Keep this sheet
+        with that key’s own backup, which cannot find the coins without the descriptor. What holds the key:
+      </p>
+      <div className="sheet-blank" />
+    </section>
   );
 }
 
@@ -96,7 +119,7 @@ export function UserKeySheet({ card }: { card: Keycard }) {
       title="Keycard sheet 1: user key"
       keeping="Keep this sheet apart from sheet 2, and from whoever runs the service. Do not write your password on it."
     >
-      {key && (
+      {key ? (
         <Block title="Encrypted user key" qr={key}>
           <p>It opens with the password that the account had when this sheet was printed.</p>
           <code>{key}</code>
@@ -105,21 +128,52 @@ export function UserKeySheet({ card }: { card: Keycard }) {
             descriptor’s first public key, makes that key’s xprv.
           </p>
         </Block>
+      ) : (
+        <HeldOutside role="user" place="first" />
       )}
     </Sheet>
   );
 }
 
+/** `words` is empty for a backup key that is held outside. */
 export function BackupKeySheet({ card, words }: { card: Keycard; words: readonly string[] }) {
+  const apart = 'Keep this sheet apart from sheet 1, and from whoever runs the service.';
+  const secret =
+    'It is the only copy of these words. Never photograph it, and never type the words into a website.';
   return (
     <Sheet
       card={card}
       title="Keycard sheet 2: backup key"
-      keeping="Keep this sheet apart from sheet 1, and from whoever runs the service. It is the only copy of these words. Never photograph it, and never type the words into a website."
+      keeping={words.length ? `${apart} ${secret}` : apart}
     >
-      <Block title="Backup words" qr={words.join(' ')}>
-        <p>24 BIP39 words with no passphrase, for the descriptor’s second key.</p>
-        <NumberedList items={words} label="Backup words" />
+      {words.length ? (
+        <Block title="Backup words" qr={words.join(' ')}>
+          <p>24 BIP39 words with no passphrase, for the descriptor’s second key.</p>
+          <NumberedList items={words} label="Backup words" />
+        </Block>
+      ) : (
+        <HeldOutside role="backup" place="second" />
+      )}
+    </Sheet>
+  );
+}
+
+export function HeirSheet({ card, heir }: { card: Keycard; heir: HeirKey }) {
+  return (
+    <Sheet
+      card={card}
+      title="Heir’s sheet"
+      keeping="With keycard sheet 2, this sheet spends all the money at once. Give the two to different people, and neither to whoever runs the service. Never photograph it."
+      steps={HEIRS_STEPS}
+    >
+      <Block title="Heir’s key" qr={heir.encryptedKey}>
+        <p>The wallet’s user key, under BIP38. It opens with the passphrase below, not with a password.</p>
+        <code>{heir.encryptedKey}</code>
+        <h2>Passphrase</h2>
+        <code className="sheet-words" translate="no">
+          {heir.words.join(' ')}
+        </code>
+        <p>Type all {heir.words.length} words in small letters, with one space between each two.</p>
       </Block>
     </Sheet>
   );

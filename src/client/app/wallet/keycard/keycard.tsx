@@ -1,40 +1,66 @@
+import { useState } from 'react';
+import { Link } from 'react-router';
 import { SCRIPT_TYPES } from '../../../../core/script-types.ts';
+import type { Wallet } from '../../../../sdk/wallet.ts';
 import { CopyButton } from '../../../ui/copy-button.tsx';
 import { KeyRoles } from '../../../ui/keycard/key-roles.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { Opened } from '../opened.tsx';
+import { Drill } from './drill.tsx';
+import { Exports } from './exports.tsx';
+import { Heir } from './heir.tsx';
+import type { Task } from './key-task.tsx';
 import { Reissue } from './reissue.tsx';
 
 export default function KeycardTab() {
+  return <Opened>{(wallet) => <Keycard wallet={wallet} />}</Opened>;
+}
+
+function Keycard({ wallet }: { wallet: Wallet }) {
+  const { descriptor, record } = wallet;
+  // One at a time, so that a sheet is never printed with another.
+  const [current, setCurrent] = useState<'copy' | 'heir'>();
+  const task = (name: typeof current): Task => ({
+    open: current === name,
+    onOpen: () => setCurrent(name),
+    onClose: () => setCurrent(undefined),
+  });
+
   return (
-    <Opened>
-      {(wallet) => (
-        <div className="with-aside">
-          <div className="stack">
-            <Reissue wallet={wallet} />
-            <Card
-              title="Wallet descriptor"
-              lead="Your three public keys, as printed on both sheets. It cannot spend, but whoever has it can see all your payments."
-            >
-              <p className="well small">
-                <code translate="no">{wallet.descriptor.text}</code>
-              </p>
-              <div className="row spread">
-                <CopyButton small text={wallet.descriptor.text}>
-                  Copy descriptor
-                </CopyButton>
-                <p className="small muted">
-                  Address type: {SCRIPT_TYPES[wallet.descriptor.scriptType].label}
-                </p>
-              </div>
-            </Card>
+    <div className="with-aside">
+      <div className="stack">
+        <Drill />
+        <Reissue wallet={wallet} task={task('copy')} />
+        {record.hasEncryptedUserKey && <Heir wallet={wallet} task={task('heir')} />}
+        <Card
+          title="Use it in other wallets"
+          lead="The descriptor and these files hold only public keys. They cannot spend, but whoever has one can see all your payments."
+        >
+          <p className="well small">
+            <code translate="no">{descriptor.text}</code>
+          </p>
+          <div className="row spread">
+            <CopyButton small text={descriptor.text}>
+              Copy descriptor
+            </CopyButton>
+            <p className="small muted">Address type: {SCRIPT_TYPES[descriptor.scriptType].label}</p>
           </div>
-          <div className="aside stack">
-            <h2>Any two of these can spend</h2>
-            <KeyRoles />
+          <Exports wallet={{ name: record.name, descriptor }} />
+        </Card>
+      </div>
+      <div className="aside stack">
+        <h2>Any two of these can spend</h2>
+        <KeyRoles userKeyOutside={!record.hasEncryptedUserKey} />
+        <div className="stack tight">
+          <h2>Lost a key, or did someone see one?</h2>
+          <p>A wallet’s keys cannot be changed, so the money moves to a new wallet.</p>
+          <div className="row">
+            <Link className="button small" to={`/wallets/${wallet.id}/move`}>
+              Move to a new wallet
+            </Link>
           </div>
         </div>
-      )}
-    </Opened>
+      </div>
+    </div>
   );
 }

@@ -1,8 +1,6 @@
-import { useState } from 'react';
 import { RECEIVE } from '../../../../core/names.ts';
 import type { WalletFile } from '../../../../core/wallet-file.ts';
-import type { SecondFactor } from '../../../../sdk/api.ts';
-import type { Wallet } from '../../../../sdk/wallet.ts';
+import { walletFileOf, type Wallet } from '../../../../sdk/wallet.ts';
 import { Button } from '../../../ui/button.tsx';
 import { Printout } from '../../../ui/keycard/printout.tsx';
 import { saveWalletFile } from '../../../ui/keycard/save-wallet-file.ts';
@@ -10,58 +8,51 @@ import { UserKeySheet } from '../../../ui/keycard/sheets.tsx';
 import { Notice } from '../../../ui/notice.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { keycardOf } from '../../parts/keycard-of.ts';
-import { PasswordPrompt } from '../../parts/password-prompt.tsx';
-import { SecondFactorPrompt } from '../../parts/second-factor.tsx';
-import { useAccount } from '../../service.ts';
+import { TaskButton, WithUserKey, type Task } from './key-task.tsx';
 
-export function Reissue({ wallet }: { wallet: Wallet }) {
+export function Reissue({ wallet, task }: { wallet: Wallet; task: Task }) {
+  const copies = ({ file }: { file: WalletFile }) => (
+    <Copies file={file} firstAddress={wallet.addressAt(RECEIVE, 0)} onDone={task.onClose} />
+  );
   return (
     <Card
       title="A new copy of sheet 1"
-      lead="Print your user key’s sheet again, or save it as the wallet file. Sheet 2 cannot be printed again: only your paper has those words."
+      lead="Print your user key’s sheet again, or save it as the wallet file. The backup key cannot be printed again: the service never had it."
     >
-      <Steps wallet={wallet} />
+      <TaskButton task={task} label="Get a new copy">
+        {wallet.record.hasEncryptedUserKey ? (
+          <WithUserKey
+            wallet={wallet}
+            submit="Check the key"
+            working="Checking that the key opens…"
+            hint="The key is opened once in this browser, to be sure that the copy will work."
+            onCancel={task.onClose}
+            make={(key) => wallet.exportFile(key)}
+          >
+            {copies}
+          </WithUserKey>
+        ) : (
+          copies(walletFileOf(wallet.record.name, wallet.descriptor))
+        )}
+      </TaskButton>
     </Card>
   );
 }
 
-function Steps({ wallet }: { wallet: Wallet }) {
-  const { email } = useAccount();
-  const [begun, setBegun] = useState(false);
-  const [encryptedUserKey, setEncryptedUserKey] = useState<string>();
-  const [file, setFile] = useState<WalletFile>();
-
-  async function fetchKey(factor: SecondFactor) {
-    const key = await wallet.fetchUserKey(factor);
-    if (key) setEncryptedUserKey(key);
-    else setFile((await wallet.exportFile()).file);
-  }
-
-  if (file) return <Copies file={file} firstAddress={wallet.addressAt(RECEIVE, 0)} />;
-  if (encryptedUserKey) {
-    return (
-      <PasswordPrompt
-        submit="Check the key"
-        working="Checking that the key opens…"
-        hint="The key is opened once in this browser, to be sure that the copy will work."
-        onPassword={async (password, onProgress) =>
-          setFile((await wallet.exportFile({ encryptedUserKey, password, onProgress })).file)
-        }
-      />
-    );
-  }
-  if (begun) return <SecondFactorPrompt email={email} submit="Confirm code" onProof={fetchKey} />;
-  return (
-    <div className="row actions">
-      <Button onClick={() => setBegun(true)}>Get a new copy</Button>
-    </div>
-  );
-}
-
-function Copies({ file, firstAddress }: { file: WalletFile; firstAddress: string }) {
+function Copies({
+  file,
+  firstAddress,
+  onDone,
+}: {
+  file: WalletFile;
+  firstAddress: string;
+  onDone: () => void;
+}) {
   return (
     <>
-      <Notice>Your copy is ready. Keep it apart from the backup words.</Notice>
+      <Notice>
+        Your copy is ready. Keep it apart from the backup key, and save the recovery page with it.
+      </Notice>
       <div className="row actions">
         <Button autoFocus icon="print" onClick={() => print()}>
           Print sheet 1
@@ -69,6 +60,7 @@ function Copies({ file, firstAddress }: { file: WalletFile; firstAddress: string
         <Button icon="download" onClick={() => saveWalletFile(file)}>
           Save wallet file
         </Button>
+        <Button onClick={onDone}>Done</Button>
       </div>
       <Printout>
         <UserKeySheet card={keycardOf(file, firstAddress)} />

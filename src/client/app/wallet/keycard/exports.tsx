@@ -1,0 +1,40 @@
+import {
+  EXPORT_FORMAT_NAMES,
+  EXPORT_FORMATS,
+  exportObstacle,
+  exportWallet,
+  type ExportedWallet,
+  type ExportFormat,
+} from '../../../../core/exports/formats.ts';
+import { Button } from '../../../ui/button.tsx';
+import { saveFile } from '../../../ui/save-file.ts';
+
+/** One row for each format. A format that cannot hold this wallet says why instead. */
+export function Exports({ wallet }: { wallet: Omit<ExportedWallet, 'secrets'> }) {
+  function save(format: ExportFormat) {
+    const { fileName, text, type } = exportWallet(format, wallet);
+    saveFile(fileName, text, type);
+  }
+
+  return (
+    <ul className="list" aria-label="Formats">
+      {EXPORT_FORMAT_NAMES.map((format) => {
+        const { label, use } = EXPORT_FORMATS[format];
+        const obstacle = exportObstacle(format, wallet.descriptor);
+        return (
+          <li key={format}>
+            <div className="grow">
+              <strong>{label}</strong>
+              <p className="small muted">{obstacle ?? use}</p>
+            </div>
+            {!obstacle && (
+              <Button small icon="download" aria-label={`Save for ${label}`} onClick={() => save(format)}>
+                Save
+              </Button>
+            )}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
