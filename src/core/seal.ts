@@ -10,12 +10,31 @@ interface SealedWallet {
   descriptor: string;
 }
 
+interface SealedContact {
+  network: NetworkName;
+  address: string;
+  name: string;
+}
+
+const sealLines = (sealKey: Uint8Array, lines: string[]) =>
+  bytesToHex(hmac(sha256, sealKey, utf8ToBytes(lines.join('\n'))));
+
+const same = (seal: string, given: string | null) => equalBytes(utf8ToBytes(seal), utf8ToBytes(given ?? ''));
+
 /** What lets a client trust a descriptor that the service hands back: the service lacks the seal key. */
 export function sealWallet(sealKey: Uint8Array, { network, id, descriptor }: SealedWallet): string {
-  const lines = ['tercet/seal/v1/wallet', network, id, descriptor];
-  return bytesToHex(hmac(sha256, sealKey, utf8ToBytes(lines.join('\n'))));
+  return sealLines(sealKey, ['tercet/seal/v1/wallet', network, id, descriptor]);
 }
 
 export function sealMatches(sealKey: Uint8Array, wallet: SealedWallet, seal: string | null): boolean {
-  return equalBytes(utf8ToBytes(sealWallet(sealKey, wallet)), utf8ToBytes(seal ?? ''));
+  return same(sealWallet(sealKey, wallet), seal);
+}
+
+/** Ties a name to an address, so that the service can change neither. */
+export function sealContact(sealKey: Uint8Array, { network, address, name }: SealedContact): string {
+  return sealLines(sealKey, ['tercet/seal/v1/contact', network, address, name]);
+}
+
+export function contactSealMatches(sealKey: Uint8Array, contact: SealedContact, seal: string): boolean {
+  return same(sealContact(sealKey, contact), seal);
 }

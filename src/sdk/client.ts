@@ -3,6 +3,7 @@ import { equalBytes } from '@noble/curves/utils.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import * as accounts from '../core/api/accounts.ts';
 import { getInfo } from '../core/api/info.ts';
+import { redeemRecoveryCode } from '../core/api/losses.ts';
 import { getWallet, listWallets } from '../core/api/wallets.ts';
 import { deriveLogin } from '../core/crypto/login.ts';
 import type { OnProgress } from '../core/crypto/scrypt.ts';
@@ -10,6 +11,7 @@ import { TercetError } from '../core/errors.ts';
 import type { NetworkName } from '../core/names.ts';
 import { sealMatches } from '../core/seal.ts';
 import { connect, type ApiOptions, type Call, type SecondFactor } from './api.ts';
+import type { CredentialsChange } from './credentials.ts';
 import type { NewWallet, WalletOptions } from './new-wallet.ts';
 import type { Wallet } from './wallet.ts';
 
@@ -46,6 +48,20 @@ export class Tercet {
     const { loginSecret, sealKey } = await deriveLogin(email, password, onProgress);
     const body = { ...factor, email, loginSecret: bytesToHex(loginSecret) };
     const account = await this.call(accounts.logIn, { body });
+    this.#sealKey = sealKey;
+    return account;
+  }
+
+  /** After a lost second factor. The session can do nothing but enrol a new authenticator. */
+  async logInWithRecoveryCode({
+    email,
+    password,
+    recoveryCode,
+    onProgress,
+  }: Credentials & { recoveryCode: string }) {
+    const { loginSecret, sealKey } = await deriveLogin(email, password, onProgress);
+    const body = { email, loginSecret: bytesToHex(loginSecret), recoveryCode };
+    const account = await this.call(redeemRecoveryCode, { body });
     this.#sealKey = sealKey;
     return account;
   }
@@ -108,6 +124,24 @@ export class Tercet {
       this.call(getWallet, { params: { id } }),
     ]);
     return openFromFile(this.call, { id, fileText }, record);
+  }
+
+  async addressBook() {
+    const sealKey = this.#requireSealKey();
+    const [{ AddressBook }, network] = await Promise.all([import('./address-book.ts'), this.#network()]);
+    return new AddressBook(this.call, network, sealKey);
+  }
+
+  /** Asks for a new password, email or both, with every wallet re-encrypted and resealed. It waits. */
+  async changeCredentials(change: CredentialsChange) {
+    const [{ changeCredentials }, network] = await Promise.all([import('./credentials.ts'), this.#network()]);
+    return changeCredentials(this.call, network, change);
+  }
+
+  /** Starts a claim on the wallet whose keycard has this descriptor. It needs no login. */
+  async beginClaim(descriptor: string) {
+    const [{ Claim }, network] = await Promise.all([import('./claim.ts'), this.#network()]);
+    return new Claim(this.call, descriptor, network);
   }
 
   #requireSealKey(): Uint8Array {

@@ -61,7 +61,8 @@ async function readAccount() {
 }
 
 /** The data is `null` for a visitor. */
-export const useSession = () => useQuery({ queryKey: [ACCOUNT], queryFn: readAccount, staleTime: 5000 });
+export const useSession = (options?: { refetchInterval: number }) =>
+  useQuery({ queryKey: [ACCOUNT], queryFn: readAccount, staleTime: 5000, ...options });
 
 /** For screens behind the login. */
 export const useAccount = () => useSession().data!;

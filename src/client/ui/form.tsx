@@ -11,6 +11,8 @@ interface Props {
   onSubmit: (report: ReportProgress) => unknown;
   /** What slow work is doing, shown with a bar once it reports progress. */
   working?: string;
+  /** Another way to the same end, which needs none of the fields. */
+  alternative?: { label: string; onPress: (report: ReportProgress) => unknown };
   /** Further buttons. */
   secondary?: ReactNode;
   showError?: (error: unknown) => ReactNode;
@@ -19,15 +21,23 @@ interface Props {
 
 const plainError = (error: unknown) => <ErrorNotice error={error} />;
 
-export function Form({ submit, onSubmit, working, secondary, showError = plainError, children }: Props) {
+export function Form({
+  submit,
+  onSubmit,
+  working,
+  alternative,
+  secondary,
+  showError = plainError,
+  children,
+}: Props) {
   const [fraction, track] = useProgress();
-  const { run, busy, error } = useAction(() => track(onSubmit));
+  const { run, busy, error } = useAction(track);
   return (
     <form
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        if (!busy) void run();
+        if (!busy) void run(onSubmit);
       }}
     >
       {children}
@@ -37,6 +47,11 @@ export function Form({ submit, onSubmit, working, secondary, showError = plainEr
         <Button type="submit" kind="primary" busy={busy}>
           {submit}
         </Button>
+        {alternative && (
+          <Button busy={busy} onClick={() => run(alternative.onPress)}>
+            {alternative.label}
+          </Button>
+        )}
         {secondary && <fieldset disabled={busy}>{secondary}</fieldset>}
       </div>
     </form>

@@ -2,13 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import { actionPayment, type Action, type ActionKind } from '../../core/api/actions.ts';
+import { duration } from '../../core/duration.ts';
 import type { AccountRow } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
 import { recordEvent } from '../events/record.ts';
 import type { Trx } from '../infra/database.ts';
 import { deleteSecret, storeSecret } from '../infra/secrets.ts';
 import { notify } from '../notices/notify.ts';
-import { duration, paymentLines, type PaymentFacts } from '../notices/wording.ts';
+import { paymentLines, type PaymentFacts } from '../notices/wording.ts';
 import type { WalletRow } from '../wallets/queries.ts';
 import { accountWaitHours, actionSecret, pendingActions, presentAction, type ActionRow } from './queries.ts';
 

@@ -1,4 +1,5 @@
 // A claim is a sweep of one wallet, signed by its backup key. It needs no login and gives none.
+import { duration } from '../../core/duration.ts';
 import { TercetError } from '../../core/errors.ts';
 import { readPsbt } from '../../core/tx/inspect.ts';
 import { takeSignatures } from '../../core/tx/sign.ts';
@@ -9,7 +10,7 @@ import type { Context } from '../context.ts';
 import type { Db, Trx } from '../infra/database.ts';
 import { queueMail } from '../infra/mail.ts';
 import { notify } from '../notices/notify.ts';
-import { duration, paymentLines } from '../notices/wording.ts';
+import { paymentLines } from '../notices/wording.ts';
 import { walletById, type WalletRow } from '../wallets/queries.ts';
 import { cosignWithdrawal } from '../withdrawals/cosign.ts';
 import { insertDraft } from '../withdrawals/draft.ts';

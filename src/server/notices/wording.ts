@@ -4,9 +4,6 @@ export const btc = (sats: bigint) => `${formatAmount(sats, 'btc')} BTC`;
 
 export const utc = (time: Date) => `${time.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
-export const duration = (hours: number) =>
-  hours > 72 && hours % 24 === 0 ? `${hours / 24} days` : `${hours} ${hours === 1 ? 'hour' : 'hours'}`;
-
 export interface PaymentFacts {
   recipients: { address: string; amount: bigint }[];
   fee: bigint;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { policyChange, type PolicyChange } from '../../core/api/policy.ts';
 import { changePolicy } from '../../core/api/wallets.ts';
+import { compareToPolicy } from '../../core/policy-change.ts';
 import type { AccountRow } from '../accounts/queries.ts';
 import type { Apply } from '../actions/queries.ts';
 import { schedule, supersede } from '../actions/schedule.ts';
@@ -10,7 +11,6 @@ import type { Trx } from '../infra/database.ts';
 import { alert } from '../notices/notify.ts';
 import { sealedWallet, walletById, type WalletRow } from '../wallets/queries.ts';
 import { forgetFormerApprovers, introduceApprover } from './approvers.ts';
-import { compareToPolicy } from './changes.ts';
 import { canonicalChange, policyColumns, policyOf } from './stored.ts';
 
 async function store(trx: Trx, account: AccountRow, wallet: WalletRow, change: PolicyChange) {

@@ -24,9 +24,10 @@ function FillIn({ onClick, children }: { onClick?: () => void; children: string 
   );
 }
 
-export function PracticeCode({ email, onFill }: Fill & { email: string }) {
+/** `enrolling` asks for the code of an authenticator that is being set up. */
+export function PracticeCode({ email, enrolling, onFill }: Fill & { email: string; enrolling?: boolean }) {
   const code = usePracticeCode(email);
-  const otp = code?.otp;
+  const otp = enrolling ? code?.newOtp : code?.otp;
   if (otp) return <FillIn onClick={() => onFill(otp)}>{`Fill in the practice code ${otp}`}</FillIn>;
   return code?.waitSeconds ? <FillIn>{`Next practice code in ${code.waitSeconds} s`}</FillIn> : null;
 }

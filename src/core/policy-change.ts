@@ -1,11 +1,15 @@
-import type { Policy, PolicyChange } from '../../core/api/policy.ts';
-import { btc, duration } from '../notices/wording.ts';
+// Which edits of a policy apply at once. The service decides by this, and the form foretells by it.
+import { formatAmount } from './amounts.ts';
+import type { Policy, PolicyChange } from './api/policy.ts';
+import { duration } from './duration.ts';
 
 interface Field<Value> {
   /** Asked only of a value that differs. */
   tightens(old: Value, next: Value): boolean;
   describe(old: Value, next: Value): string;
 }
+
+const btc = (sats: bigint) => `${formatAmount(sats, 'btc')} BTC`;
 
 const added = (old: string[] | null, next: string[]) => next.filter((address) => !old?.includes(address));
 
@@ -50,6 +54,7 @@ export function compareToPolicy(policy: Policy, asked: PolicyChange) {
   const judge = <Name extends keyof Policy>(name: Name) => {
     const next = asked[name] as Policy[Name];
     return {
+      name,
       tightens: FIELDS[name].tightens(policy[name], next),
       text: FIELDS[name].describe(policy[name], next),
     };
@@ -57,6 +62,7 @@ export function compareToPolicy(policy: Policy, asked: PolicyChange) {
   const verdicts = names.map(judge);
   return {
     change: Object.fromEntries(names.map((name) => [name, asked[name]])) as PolicyChange,
+    verdicts,
     loosens: verdicts.some(({ tightens }) => !tightens),
     description: verdicts.map(({ text }) => text).join('; '),
   };

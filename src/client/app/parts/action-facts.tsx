@@ -1,0 +1,68 @@
+// How a delayed action reads, wherever it is shown.
+import type { Action } from '../../../core/api/actions.ts';
+import { duration } from '../../../core/duration.ts';
+import { Amount } from '../../ui/amount.tsx';
+import { Fact } from '../../ui/facts.tsx';
+import { Grouped } from '../../ui/grouped.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { Time } from '../../ui/time.tsx';
+import { useAccount } from '../service.ts';
+
+export function ActionTiming({ action: { dueAt, waitHours, awaitsApproval } }: { action: Action }) {
+  const approval = awaitsApproval && ' It also needs approval, by a mailed link.';
+  if (dueAt) {
+    return (
+      <p>
+        The wait ends <Time at={dueAt} />.{approval}
+      </p>
+    );
+  }
+  return (
+    <p>
+      {waitHours === 0
+        ? 'It has no wait, only its notice to be mailed.'
+        : `The wait is ${duration(waitHours)}, from when its notice is mailed.`}
+      {approval}
+    </p>
+  );
+}
+
+export function PaymentFacts({ payment: { recipients, fee } }: { payment: NonNullable<Action['payment']> }) {
+  return (
+    <dl className="facts">
+      {recipients.map(({ address, amount }, at) => (
+        <div key={at}>
+          <dt>
+            <span className="visually-hidden">To </span>
+            <Grouped text={address} />
+          </dt>
+          <dd>
+            <strong>
+              <Amount sats={amount} />
+            </strong>
+          </dd>
+        </div>
+      ))}
+      {recipients.length === 0 && <Fact label="Recipients">Only the wallet itself</Fact>}
+      <Fact label="Network fee">
+        <Amount sats={fee} />
+      </Fact>
+    </dl>
+  );
+}
+
+/** What follows a request that waits. */
+export function Requested({ action }: { action: Action }) {
+  return (
+    <Notice title="Requested">
+      <p>{action.summary}</p>
+      <ActionTiming action={action} />
+    </Notice>
+  );
+}
+
+/** For a sentence such as "It takes effect …". */
+export function useAccountWait() {
+  const { waitHours } = useAccount();
+  return waitHours === 0 ? 'within moments' : `after a wait of ${duration(waitHours)}`;
+}

@@ -1,0 +1,86 @@
+import { useState, type ComponentProps, type ReactNode } from 'react';
+import type { Action } from '../../../core/api/actions.ts';
+import type { SecondFactor } from '../../../sdk/api.ts';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
+import { refresh, useAccount } from '../service.ts';
+import { Requested } from './action-facts.tsx';
+import { SecondFactorPrompt } from './second-factor.tsx';
+
+interface Step {
+  submit: string;
+  /** Gives the delayed action, if the request waits. */
+  onProof: (factor: SecondFactor) => Promise<Action | void>;
+  enrolling?: boolean;
+  /** What the factor will do. */
+  children?: ReactNode;
+}
+
+/** A dialog's last step: takes a second factor, then closes or says what now waits. */
+export function FactorStep({ onProof, onClose, children, ...prompt }: Step & { onClose: () => void }) {
+  const { email } = useAccount();
+  const [action, setAction] = useState<Action>();
+
+  async function prove(factor: SecondFactor) {
+    const waiting = await onProof(factor);
+    if (waiting) setAction(waiting);
+    await refresh();
+    if (!waiting) onClose();
+  }
+
+  if (action) {
+    return (
+      <>
+        <Requested action={action} />
+        <div className="row actions">
+          <Button autoFocus kind="primary" onClick={onClose}>
+            Done
+          </Button>
+        </div>
+      </>
+    );
+  }
+  return (
+    <>
+      {children}
+      <SecondFactorPrompt email={email} onProof={prove} {...prompt} />
+    </>
+  );
+}
+
+interface Opener extends Pick<ComponentProps<typeof Button>, 'kind' | 'icon'> {
+  label: ReactNode;
+  title: string;
+}
+
+/** A small button that opens a dialog. What the dialog holds starts afresh each time. */
+export function DialogButton({
+  label,
+  title,
+  children,
+  ...button
+}: Opener & { children: (close: () => void) => ReactNode }) {
+  const [open, setOpen] = useState(false);
+  const close = () => setOpen(false);
+  return (
+    <>
+      <Button small onClick={() => setOpen(true)} {...button}>
+        {label}
+      </Button>
+      {open && (
+        <Dialog title={title} onClose={close}>
+          {children(close)}
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+/** For a request that needs nothing but a second factor. */
+export function FactorButton({ label, title, kind, icon, ...step }: Opener & Step) {
+  return (
+    <DialogButton {...{ label, title, kind, icon }}>
+      {(close) => <FactorStep onClose={close} {...step} />}
+    </DialogButton>
+  );
+}
