@@ -21,6 +21,7 @@ export const wallet = z.object({
   /** When the owner last said that the recovery drill worked. */
   drilledAt: time.nullable(),
   drillDue: z.boolean().describe('A week after creation until the first drill, then 180 days after the last'),
+  retiredAt: time.nullable().describe('While set, the wallet gives out no address. It can still spend'),
   policy,
   /** What the daily limit still allows, and when more is next free. */
   allowance: z.object({ remaining: sats, nextFreeAt: time.nullable() }),
@@ -94,6 +95,22 @@ export const recordDrill = route({
   method: 'put',
   path: '/wallets/:id/drill',
   summary: 'Note that the recovery drill worked today',
+  access: 'session',
+  response: wallet,
+});
+
+export const retireWallet = route({
+  method: 'put',
+  path: '/wallets/:id/retirement',
+  summary: 'Stop giving out addresses, as when the money moves to a new wallet',
+  access: 'session',
+  response: wallet,
+});
+
+export const reinstateWallet = route({
+  method: 'delete',
+  path: '/wallets/:id/retirement',
+  summary: 'Give out addresses again',
   access: 'session',
   response: wallet,
 });

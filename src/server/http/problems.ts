@@ -23,6 +23,7 @@ const CODES_BY_STATUS: Record<number, string[]> = {
     'already_enrolled',
     'already_sealed',
     'not_sealed',
+    'wallet_retired',
     'wrong_state',
     'change_pending',
     'coins_busy',

@@ -10,9 +10,9 @@ import { withheldAmount } from '../withdrawals/availability.ts';
 import { descriptorOf, type WalletRow } from './queries.ts';
 
 /** The first comes soon, while a password that is slipping from memory may still be recalled. */
-function isDrillDue({ drilled_at, created_at, password_lost }: WalletRow, now: Date) {
+function isDrillDue({ drilled_at, created_at, password_lost, retired_at }: WalletRow, now: Date) {
   const due = drilled_at ? after(drilled_at, 180 * DAY) : after(created_at, 7 * DAY);
-  return !password_lost && due <= now;
+  return !password_lost && !retired_at && due <= now;
 }
 
 export async function presentWallet(
@@ -34,6 +34,7 @@ export async function presentWallet(
     passwordLost: wallet.password_lost,
     drilledAt: wallet.drilled_at,
     drillDue: isDrillDue(wallet, ctx.clock.now()),
+    retiredAt: wallet.retired_at,
     policy,
     allowance: await allowanceOf(db, ctx.clock.now(), policy.dailyLimit, wallet.id),
     // The two reads are not one snapshot, so a deposit between them must not take this below zero.

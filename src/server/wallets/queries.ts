@@ -22,6 +22,7 @@ export interface WalletRow {
   next_receive_index: number;
   shown_receive_index: number | null;
   drilled_at: Date | null;
+  retired_at: Date | null;
   created_at: Date;
 }
 
@@ -41,6 +42,16 @@ export async function sealedWallet(db: Db, caller: Caller, id: string): Promise<
   const wallet = await ownedWallet(db, caller, id);
   if (wallet.seal) return wallet;
   throw new TercetError('not_sealed', 'Finish creating this wallet first: its backup is not proved yet.');
+}
+
+/** A retired wallet's key may be lost or known to others, so nobody new is asked to pay it. */
+export async function receivingWallet(db: Db, caller: Caller, id: string): Promise<WalletRow> {
+  const wallet = await sealedWallet(db, caller, id);
+  if (!wallet.retired_at) return wallet;
+  throw new TercetError(
+    'wallet_retired',
+    'This wallet is retired, and gives out no address. Use the new one.',
+  );
 }
 
 export const walletById = async (db: Db, id: string) =>
