@@ -6,6 +6,9 @@ import { Screens } from './routes.tsx';
 import { queryClient } from './service.ts';
 import { CrashBoundary } from './shell/crash-boundary.tsx';
 import { Shell } from './shell/shell.tsx';
+import { restoreUnit } from './unit-choice.ts';
+
+restoreUnit();
 
 createRoot(document.getElementById('root')!).render(
   <QueryClientProvider client={queryClient}>
