@@ -42,6 +42,14 @@ const parts = {
     chmodSync(fromRoot('dist/cli/main.js'), 0o755);
   },
 
+  // A worker thread needs a file of its own, whether the service runs from source or from dist/cli.
+  signer: () =>
+    build(
+      forNode([], {
+        build: { outDir: 'dist/signer', rolldownOptions: { input: fromRoot('src/server/signer/worker.ts') } },
+      }),
+    ),
+
   async sdk() {
     const oneFile = (format, entryFileNames) => ({ format, entryFileNames, codeSplitting: false });
     const output = [oneFile('es', 'index.js'), oneFile('cjs', 'index.cjs')];

@@ -1,6 +1,7 @@
 import { hex } from '@scure/base';
 import type { BIP32Interface } from 'bip32';
 import { opcodes, script as scripts } from 'bitcoinjs-lib';
+import { childPublicKey } from './child-keys.ts';
 import { withChecksum, withoutChecksum } from './descriptor-checksum.ts';
 import { TercetError } from './errors.ts';
 import { parsePublicKey, type PublicKey } from './keys.ts';
@@ -119,7 +120,7 @@ export function derive(descriptor: Descriptor, branch: Branch, index: number): D
   }
   const publicKeys = byRole((role) => {
     const key = descriptor.keys[role];
-    return (key.branches?.[branch].derive(index) ?? key).publicKey;
+    return key.branches ? childPublicKey(key.branches[branch], index) : key.publicKey;
   });
   // BIP67 sorts each address's own keys, not the extended keys.
   const order = KEY_ROLES.toSorted((a, b) => compareKeys(publicKeys[a], publicKeys[b]));

@@ -1,5 +1,5 @@
 // PSBTs (BIP174) in and out. What comes in is hostile; what goes out is written afresh from checked facts.
-import { base64 } from '@scure/base';
+import { fromBase64, toBase64 } from '@exodus/bytes/base64.js';
 import { Psbt, Transaction } from 'bitcoinjs-lib';
 import { attempt } from '../attempt.ts';
 import type { Derived, Descriptor } from '../descriptor.ts';
@@ -45,7 +45,7 @@ const malformed = () => badPsbt('That is not a valid PSBT (BIP174, version 0): i
 
 export function readPsbt(text: string): ParsedPsbt {
   if (text.length > MAX_PSBT_BASE64_LENGTH) throw badPsbt('That PSBT is too large.');
-  const bytes = attempt(() => base64.decode(text.replace(/\s+/g, '')));
+  const bytes = attempt(() => fromBase64(text.replace(/\s+/g, ''), { padding: true }));
   if (!bytes) throw badPsbt('That is not a PSBT in base64.');
 
   const unsigned = attempt(() => findTransaction(bytes));
@@ -109,7 +109,7 @@ export function writePsbt(
     psbt.data.addOutput({ script, value, ...(derived && scriptFields(descriptor, derived)) });
   });
   // Psbt's own base64 overflows the stack in browsers.
-  const text = base64.encode(psbt.toBuffer());
+  const text = toBase64(psbt.toBuffer());
   if (text.length > MAX_PSBT_BASE64_LENGTH) throw tooLarge();
   return text;
 }

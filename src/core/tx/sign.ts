@@ -2,18 +2,23 @@ import { curve } from '#curve';
 import { equalBytes } from '@noble/curves/utils.js';
 import { opcodes, script, Transaction } from 'bitcoinjs-lib';
 import { attempt } from '../attempt.ts';
+import { childPrivateKey } from '../child-keys.ts';
 import { TercetError } from '../errors.ts';
 import { bip32, type PrivateKey } from '../keys.ts';
 import { CHANGE, RECEIVE, type KeyRole } from '../names.ts';
 import { checkSighash, rewritePsbt, signaturesByRole, type Inspection, type ParsedPsbt } from './inspect.ts';
 import { sighashes } from './sighash.ts';
 
-const verified = Symbol('verified');
+declare const verified: unique symbol;
 
 /** One key's valid signature on every input. Only `takeSignatures` makes one. */
 export interface Signatures {
+  readonly [verified]: true;
   readonly role: KeyRole;
-  readonly [verified]: { inspection: Inspection; hashes: Uint8Array[]; signatures: Uint8Array[] };
+  readonly intentId: string;
+  readonly descriptorText: string;
+  readonly hashes: Uint8Array[];
+  readonly signatures: Uint8Array[];
 }
 
 export interface SignedTransaction {
@@ -53,7 +58,8 @@ export function takeSignatures(inspection: Inspection, signed: ParsedPsbt, role:
     verify(signature, hashes[at]!, inspection, at, role);
     return signature;
   });
-  return { role, [verified]: { inspection, hashes, signatures } };
+  const { intentId, descriptor } = inspection;
+  return { role, intentId, descriptorText: descriptor.text, hashes, signatures } as Signatures;
 }
 
 /** Adds the second signatures, and gives the transaction ready to broadcast. */
@@ -63,9 +69,9 @@ export function cosign(
   role: KeyRole,
   secret: PrivateKey,
 ): SignedTransaction {
-  const { inspection: signedOver, hashes, signatures } = first[verified];
-  if (signedOver.intentId !== inspection.intentId) throw mismatch();
-  if (signedOver.descriptor.text !== inspection.descriptor.text) throw mismatch();
+  const { hashes, signatures } = first;
+  if (first.intentId !== inspection.intentId) throw mismatch();
+  if (first.descriptorText !== inspection.descriptor.text) throw mismatch();
   if (first.role === role) {
     throw new TercetError(
       'missing_signature',
@@ -96,7 +102,7 @@ function signInputs(inspection: Inspection, hashes: Uint8Array[], role: KeyRole,
   const account = node && bip32.fromPrivateKey(privateKey, node.chainCode);
   const branches = account && ([account.derive(RECEIVE), account.derive(CHANGE)] as const);
   return inspection.inputs.map(({ branch, index }, at) => {
-    const key = branches ? branches[branch].derive(index).privateKey! : privateKey;
+    const key = branches ? childPrivateKey(branches[branch], index) : privateKey;
     return script.signature.encode(curve.sign(hashes[at]!, key), Transaction.SIGHASH_ALL);
   });
 }

@@ -2,7 +2,6 @@
 import { duration } from '../../core/duration.ts';
 import { TercetError } from '../../core/errors.ts';
 import { readPsbt } from '../../core/tx/inspect.ts';
-import { takeSignatures } from '../../core/tx/sign.ts';
 import type { AccountRow } from '../accounts/queries.ts';
 import { pendingActions, presentAction, type Apply } from '../actions/queries.ts';
 import { schedule } from '../actions/schedule.ts';
@@ -11,6 +10,7 @@ import type { Db, Trx } from '../infra/database.ts';
 import { queueMail } from '../infra/mail.ts';
 import { notify } from '../notices/notify.ts';
 import { paymentLines } from '../notices/wording.ts';
+import { takeSignatures } from '../signer/index.ts';
 import { walletById, type WalletRow } from '../wallets/queries.ts';
 import { cosignWithdrawal } from '../withdrawals/cosign.ts';
 import { insertDraft } from '../withdrawals/draft.ts';
@@ -33,7 +33,7 @@ export async function examineClaim(ctx: Context, db: Db, wallet: WalletRow, psbt
   if (inspection.recipients.length !== 1 || inspection.change.length > 0) {
     throw new TercetError('not_a_sweep', 'A claim pays one address and leaves no change.');
   }
-  takeSignatures(inspection, parsed, 'backup');
+  await takeSignatures(inspection, psbt, 'backup');
   return { ...examination, psbt, address: inspection.recipients[0]!.address };
 }
 

@@ -4,7 +4,6 @@ import type { Violation } from '../../core/api/policy.ts';
 import { withdrawalReading } from '../../core/api/withdrawals.ts';
 import { CHANGE } from '../../core/names.ts';
 import { readPsbt, type Inspection } from '../../core/tx/inspect.ts';
-import { takeSignatures } from '../../core/tx/sign.ts';
 import type { AccountRow } from '../accounts/queries.ts';
 import type { Apply } from '../actions/queries.ts';
 import { schedule } from '../actions/schedule.ts';
@@ -16,7 +15,7 @@ import { notifyRoutine } from '../notices/digest.ts';
 import { notify } from '../notices/notify.ts';
 import { paymentLines } from '../notices/wording.ts';
 import { canWaitOut, decide, policyRefusal, type Grounds } from '../policy/decide.ts';
-import { signCleared } from '../signer/index.ts';
+import { signCleared, takeSignatures } from '../signer/index.ts';
 import { walletById, type WalletRow } from '../wallets/queries.ts';
 import { examine } from './examine.ts';
 import { readingOf } from './present.ts';
@@ -35,7 +34,7 @@ export async function cosignWithdrawal(
   // The stored PSBT is what was authorised. The one handed in gives nothing but signatures.
   const spender = { id: row.id, signer: row.signer, isClaim: grounds === 'claim' };
   const { inspection, replaces, displaces } = await examine(ctx, trx, wallet, readPsbt(row.psbt), spender);
-  const first = takeSignatures(inspection, readPsbt(signedPsbt), row.signer);
+  const first = await takeSignatures(inspection, signedPsbt, row.signer);
 
   const replacedFee = replaces && BigInt(replaces.reading.fee);
   const proposal = { account, wallet, inspection, grounds, replacedFee, tokenId: row.token_id };

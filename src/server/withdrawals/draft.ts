@@ -3,13 +3,14 @@ import * as z from 'zod';
 import type { Violation } from '../../core/api/policy.ts';
 import { withdrawalReading, type WithdrawalRequest } from '../../core/api/withdrawals.ts';
 import { TercetError } from '../../core/errors.ts';
-import { readPsbt, unsignedPsbt, type ParsedPsbt } from '../../core/tx/inspect.ts';
+import { readPsbt, type ParsedPsbt } from '../../core/tx/inspect.ts';
 import type { AccountRow } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
 import type { Caller } from '../http/caller.ts';
 import { after, MINUTE } from '../infra/clock.ts';
 import type { Trx } from '../infra/database.ts';
 import { canWaitOut, policyRefusal, violationsOf } from '../policy/decide.ts';
+import { unsignedPsbt } from '../signer/index.ts';
 import type { WalletRow } from '../wallets/queries.ts';
 import { buildPayment } from './build.ts';
 import { examine, type Examination } from './examine.ts';
@@ -107,7 +108,7 @@ export async function insertDraft(
       wallet_id: wallet.id,
       status: 'draft',
       intent_id: inspection.intentId,
-      psbt: unsignedPsbt(inspection),
+      psbt: await unsignedPsbt(inspection),
       reading: z.encode(withdrawalReading, readingOf(inspection, violations)),
       vsize: inspection.vsize,
       change_indexes: inspection.change.map(({ index }) => index),

@@ -2,11 +2,12 @@
 // drafted, and again at the moment of signing.
 import { TercetError } from '../../core/errors.ts';
 import { outpointKey } from '../../core/tx/ids.ts';
-import { inspect, type Inspection, type ParsedPsbt } from '../../core/tx/inspect.ts';
+import type { Inspection, ParsedPsbt } from '../../core/tx/inspect.ts';
 import type { Context } from '../context.ts';
 import type { Db } from '../infra/database.ts';
 import { chainState } from '../ledger/chain-state.ts';
 import { findCoins, type LedgerCoin } from '../ledger/coins.ts';
+import { inspect } from '../signer/index.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
 import { coinsHeldBy, highestChangeIndex } from './availability.ts';
 import { IN_FLIGHT, openWithdrawals, UNSIGNED, type BriefWithdrawal } from './queries.ts';
@@ -38,8 +39,8 @@ export async function examine(
   const coins = await findCoins(db, wallet.id, psbt.outpoints);
   const byOutpoint = new Map(coins.map((coin) => [outpointKey(coin), coin]));
   const { height, minSatPerKvb } = await chainState(ctx, db);
-  const inspection = inspect(psbt, descriptorOf(ctx, wallet), {
-    locate: (outpoint) => byOutpoint.get(outpointKey(outpoint)),
+  const inspection = await inspect(psbt, descriptorOf(ctx, wallet), {
+    paths: byOutpoint,
     maxChangeIndex: await highestChangeIndex(db, wallet.id),
     minSatPerKvb,
     tipHeight: height ?? 0,

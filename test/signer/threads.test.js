@@ -1,0 +1,100 @@
+// Large jobs run in dist/signer/worker.js. They must give what the core gives in this thread.
+import { jest } from '@jest/globals';
+import fc from 'fast-check';
+import { Piscina } from 'piscina';
+import { childPrivateKey, childPublicKey } from '../../src/core/child-keys.ts';
+import { TercetError } from '../../src/core/errors.ts';
+import { bip32 } from '../../src/core/keys.ts';
+import { SCRIPT_TYPE_NAMES } from '../../src/core/names.ts';
+import { outpointKey } from '../../src/core/tx/ids.ts';
+import { readPsbt, unsignedPsbt } from '../../src/core/tx/inspect.ts';
+import { cosign, signPsbt, takeSignatures } from '../../src/core/tx/sign.ts';
+import * as steps from '../../src/server/signer/steps.ts';
+import { fund, inspected, OPTIONS, payment, tampered, testWallet, TIP, toHex } from '../core/fixtures.js';
+
+const sent = jest.spyOn(Piscina.prototype, 'run');
+const jobsSent = () => sent.mock.calls.map(([{ name }]) => name);
+beforeEach(() => sent.mockClear());
+
+function prepare(scriptType, inputs) {
+  const wallet = testWallet(scriptType);
+  const { plan, parents, psbt } = payment(wallet, { wanted: Array(inputs).fill({ amount: 500_000n }) });
+  const signed = signPsbt(inspected(psbt, wallet), 'user', wallet.secrets.user);
+  const ledger = { ...OPTIONS, paths: new Map(plan.coins.map((coin) => [outpointKey(coin), coin])) };
+  const inspect = (text, paths = ledger.paths) =>
+    steps.inspect(readPsbt(text), wallet.descriptor, { ...ledger, paths });
+  return { ...wallet, plan, parents, psbt, signed, inspect };
+}
+
+describe.each([
+  ['small', 2, []],
+  ['large', 30, ['buildPsbt', 'inspect', 'unsignedPsbt', 'takeSignatures', 'cosign']],
+])('a %s job', (_size, inputs, offThread) => {
+  test.each(SCRIPT_TYPE_NAMES)('on %s gives the same bytes as the core', async (scriptType) => {
+    const { descriptor, secrets, plan, parents, inspect } = prepare(scriptType, inputs);
+    const psbt = await steps.buildPsbt({ descriptor, plan, parents, changeIndex: 7, tipHeight: TIP });
+    const here = inspected(psbt, { descriptor });
+    const signed = signPsbt(here, 'user', secrets.user);
+    const expected = cosign(here, takeSignatures(here, readPsbt(signed), 'user'), 'service', secrets.service);
+
+    const inspection = await inspect(psbt);
+    expect(inspection.fee).toBe(plan.fee);
+    expect(await steps.unsignedPsbt(inspection)).toBe(unsignedPsbt(here));
+    const first = await steps.takeSignatures(inspection, signed, 'user');
+    const { txid, raw } = await steps.cosign(inspection, first, secrets.service);
+    expect([txid, toHex(raw)]).toEqual([expected.txid, toHex(expected.raw)]);
+    expect(jobsSent()).toEqual(offThread);
+  });
+
+  test('is refused with its code and details', async () => {
+    const { psbt, signed, secrets, inspect } = prepare('p2sh', inputs);
+    await expect(inspect(psbt, new Map())).rejects.toMatchObject({ code: 'foreign_input' });
+
+    const inspection = await inspect(psbt);
+    const forged = tampered(signed, ({ inputs }) => (inputs[1].partialSig[0].signature[20] ^= 1));
+    const error = await steps.takeSignatures(inspection, forged, 'user').catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(TercetError);
+    expect(error).toMatchObject({ code: 'bad_signature', details: { input: 1 } });
+
+    const first = await steps.takeSignatures(inspection, signed, 'user');
+    await expect(steps.cosign(inspection, first, secrets.backup)).rejects.toMatchObject({
+      code: 'wrong_key',
+    });
+    const other = await inspect(tampered(psbt, ({ tx }) => (tx.outs[0].value -= 1n)));
+    await expect(steps.cosign(other, first, secrets.service)).rejects.toMatchObject({
+      code: 'transaction_mismatch',
+    });
+  });
+});
+
+test('the key is moved to the thread, and no copy stays behind', async () => {
+  const { psbt, signed, secrets, inspect } = prepare('p2sh', 30);
+  const inspection = await inspect(psbt);
+  await steps.cosign(inspection, await steps.takeSignatures(inspection, signed, 'user'), secrets.service);
+  expect(sent.mock.lastCall[0].job.key.privateKey.buffer.byteLength).toBe(0);
+});
+
+test('one coin of a very large parent is a large job too', async () => {
+  const wallet = testWallet();
+  const { coins, parents } = fund(wallet, Array(3200).fill({ amount: 500_000n, index: 0 }), 3200);
+  const { plan } = payment(wallet);
+  await steps.buildPsbt({
+    ...wallet,
+    plan: { ...plan, coins: coins.slice(0, 2) },
+    parents,
+    changeIndex: 0,
+    tipHeight: 0,
+  });
+  expect(jobsSent()).toEqual(['buildPsbt']);
+});
+
+test('child keys are those of the bip32 package', () => {
+  const agrees = (seed, index) => {
+    const parent = bip32.fromSeed(seed);
+    const { publicKey, privateKey } = parent.derive(index);
+    expect(toHex(childPublicKey(parent.neutered(), index))).toBe(toHex(publicKey));
+    expect(toHex(childPrivateKey(parent, index))).toBe(toHex(privateKey));
+  };
+  const seeds = fc.uint8Array({ minLength: 32, maxLength: 32 });
+  fc.assert(fc.property(seeds, fc.nat(2 ** 31 - 1), agrees), { seed: 1, numRuns: 100 });
+});
