@@ -40,7 +40,7 @@ const FIELDS: { [Name in keyof Policy]: Field<Policy[Name]> } = {
   },
   approverEmail: {
     tightens: () => false,
-    describe: (old, next) => `${next} as approver instead of ${old}`,
+    describe: (old, next) => `the approver ${next} instead of ${old}`,
   },
   dailyDigest: {
     tightens: (_, next) => !next,

@@ -15,20 +15,31 @@ const walletTabs: RouteObject[] = [
   { path: 'coins', Component: lazy(() => import('./wallet/coins/coins.tsx')) },
   { path: 'policy', Component: lazy(() => import('./wallet/policy/policy.tsx')) },
   { path: 'keycard', Component: lazy(() => import('./wallet/keycard/keycard.tsx')) },
+  { path: 'move', Component: lazy(() => import('./move/move.tsx')) },
 ];
+
+const settingsTabs: RouteObject[] = [
+  { index: true, Component: lazy(() => import('./settings/account.tsx')) },
+  { path: 'factors', Component: lazy(() => import('./settings/factors.tsx')) },
+  { path: 'activity', Component: lazy(() => import('./settings/activity.tsx')) },
+];
+
+const ChangeCredentials = lazy(() => import('./settings/credentials.tsx'));
 
 const memberScreens: RouteObject[] = [
   { index: true, Component: lazy(() => import('./wallets/wallets.tsx')) },
   { path: 'wallets/new', Component: lazy(() => import('./new-wallet/new-wallet.tsx')) },
   { path: 'wallets/:walletId', Component: lazy(() => import('./wallet/wallet.tsx')), children: walletTabs },
-  { path: 'wallets/:walletId/move', Component: lazy(() => import('./move/move.tsx')) },
   { path: 'developers/*', Component: lazy(() => import('./developers/developers.tsx')) },
-  { path: 'settings', Component: lazy(() => import('./settings/settings.tsx')) },
+  { path: 'settings', Component: lazy(() => import('./settings/settings.tsx')), children: settingsTabs },
+  { path: 'settings/password', element: <ChangeCredentials key="password" what="password" /> },
+  { path: 'settings/email', element: <ChangeCredentials key="email" what="email" /> },
 ];
 
 const visitorScreens: RouteObject[] = [
   { path: 'login', Component: LogIn },
   { path: 'signup', Component: SignUp },
+  { path: 'lost/second-factor', Component: lazy(() => import('./losses/second-factor.tsx')) },
 ];
 
 const routes: RouteObject[] = [
@@ -36,6 +47,10 @@ const routes: RouteObject[] = [
   { Component: VisitorsOnly, children: visitorScreens },
   { path: 'verify', Component: lazy(() => import('./sign-up/verify.tsx')) },
   { path: 'enrol', Component: lazy(() => import('./enrol/enrol.tsx')) },
+  { path: 'link', Component: lazy(() => import('./link/link.tsx')) },
+  { path: 'lost', Component: lazy(() => import('./losses/lost.tsx')) },
+  { path: 'reset-password', Component: lazy(() => import('./losses/reset-password.tsx')) },
+  { path: 'claim', Component: lazy(() => import('./losses/claim/claim.tsx')) },
   { path: '*', Component: NotFound },
 ];
 

@@ -1,33 +1,36 @@
 import { useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { Navigate, useNavigate } from 'react-router';
-import { confirmTotp, startTotp } from '../../../core/api/accounts.ts';
+import { confirmTotp, startTotp, type Account } from '../../../core/api/accounts.ts';
 import type { SecondFactor } from '../../../sdk/api.ts';
-import { Grouped } from '../../ui/grouped.tsx';
 import { Card, Page } from '../../ui/page.tsx';
-import { QrCode } from '../../ui/qr-code.tsx';
 import { ACCOUNT_STEPS } from '../parts/account-steps.ts';
 import { Loaded } from '../parts/loaded.tsx';
 import { SecondFactorPrompt } from '../parts/second-factor.tsx';
 import { refresh, tercet, useSession } from '../service.ts';
 import { RecoveryCodes } from './recovery-codes.tsx';
+import { ScanAuthenticator } from './scan-authenticator.tsx';
 
 export default function Enrol() {
   const account = useSession().data;
   const navigate = useNavigate();
   const [codes, setCodes] = useState<string[]>();
+
+  async function finish() {
+    await refresh();
+    await navigate('/', { replace: true });
+  }
+
+  // After a lost authenticator the unused recovery codes stay valid, so there may be none to show.
+  const enrolled = (fresh: string[]) => (fresh.length > 0 ? setCodes(fresh) : finish());
+
   if (!account) return <Navigate to="/login" replace />;
   if (!codes) {
     return account.enrolled ? (
       <Navigate to="/" replace />
     ) : (
-      <Authenticator email={account.email} onDone={setCodes} />
+      <Authenticator account={account} onDone={enrolled} />
     );
-  }
-
-  async function finish() {
-    await refresh();
-    await navigate('/', { replace: true });
   }
 
   return (
@@ -42,7 +45,8 @@ export default function Enrol() {
   );
 }
 
-function Authenticator({ email, onDone }: { email: string; onDone: (codes: string[]) => void }) {
+function Authenticator({ account, onDone }: { account: Account; onDone: (codes: string[]) => unknown }) {
+  const { email, recoveryCodesLeft } = account;
   // Asking again could change the secret after it has been scanned.
   const enrolment = useQuery({
     queryKey: ['enrolment', email],
@@ -56,27 +60,15 @@ function Authenticator({ email, onDone }: { email: string; onDone: (codes: strin
   return (
     <Page
       width="medium"
-      steps={{ names: ACCOUNT_STEPS, current: 1 }}
+      steps={recoveryCodesLeft > 0 ? undefined : { names: ACCOUNT_STEPS, current: 1 }}
       title="Set up your authenticator"
       lead="Every login and payment needs a code from your phone, so a stolen password alone cannot spend."
     >
       <Loaded query={enrolment}>
         {({ uri }) => (
           <Card>
-            <div className="beside-qr">
-              <QrCode text={uri} label="QR code for your authenticator app" />
-              <div className="stack tight">
-                <h2>Scan this with an authenticator app</h2>
-                <p className="muted">
-                  Any will do, such as Aegis or Google Authenticator. If you cannot scan,{' '}
-                  <a href={uri}>open it on this device</a> or type this setup key:
-                </p>
-                <p className="well">
-                  <Grouped text={new URL(uri).searchParams.get('secret') ?? ''} />
-                </p>
-              </div>
-            </div>
-            <SecondFactorPrompt patient email={email} submit="Confirm code" onProof={confirm} />
+            <ScanAuthenticator uri={uri} />
+            <SecondFactorPrompt patient enrolling email={email} submit="Confirm code" onProof={confirm} />
           </Card>
         )}
       </Loaded>

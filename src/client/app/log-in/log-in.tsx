@@ -4,11 +4,10 @@ import type { SecondFactor } from '../../../sdk/api.ts';
 import { Button } from '../../ui/button.tsx';
 import { PasswordField } from '../../ui/field.tsx';
 import { Form } from '../../ui/form.tsx';
-import { hasCode } from '../../ui/notice.tsx';
 import { Page } from '../../ui/page.tsx';
 import type { ReportProgress } from '../../ui/progress.tsx';
 import { EmailField } from '../parts/email-field.tsx';
-import { SecondFactorPrompt } from '../parts/second-factor.tsx';
+import { factorAskedBy, SecondFactorPrompt, type FactorAsked } from '../parts/second-factor.tsx';
 import { Welcome } from '../parts/welcome.tsx';
 import { DemoPassword } from '../practice/fill-ins.tsx';
 import { enter, tercet } from '../service.ts';
@@ -16,31 +15,29 @@ import { enter, tercet } from '../service.ts';
 export function LogIn() {
   const [email, setEmail] = useState('');
   const [password, setPassword] = useState('');
-  const [needsFactor, setNeedsFactor] = useState(false);
+  const [asked, setAsked] = useState<FactorAsked>();
 
   const logIn = (factor: SecondFactor, onProgress: ReportProgress) =>
     enter(() => tercet.logIn({ email, password, ...factor, onProgress }));
 
-  async function tryPassword(report: ReportProgress) {
-    try {
-      await logIn({}, report);
-    } catch (error) {
-      if (!hasCode(error, 'second_factor_required')) throw error;
-      setNeedsFactor(true);
-    }
-  }
+  const tryPassword = async (report: ReportProgress) =>
+    setAsked(await factorAskedBy(() => logIn({}, report)));
 
   return (
     <Welcome>
-      {needsFactor ? (
+      {asked ? (
         <Page title="Enter your code" lead={`Logging in as ${email}.`}>
           <SecondFactorPrompt
             email={email}
+            hasPasskey={asked.hasPasskey}
             submit="Log in"
             working="Logging in…"
             onProof={logIn}
-            secondary={<Button onClick={() => setNeedsFactor(false)}>Back</Button>}
+            secondary={<Button onClick={() => setAsked(undefined)}>Back</Button>}
           />
+          <p className="small muted">
+            No authenticator? <Link to="/lost/second-factor">Use a recovery code</Link>
+          </p>
         </Page>
       ) : (
         <Page title="Log in">
@@ -51,6 +48,9 @@ export function LogIn() {
           </Form>
           <p className="small muted">
             New here? <Link to="/signup">Create an account</Link>
+          </p>
+          <p className="small muted">
+            Lost your password or phone, or are you an heir? <Link to="/lost">Find the way back</Link>
           </p>
         </Page>
       )}

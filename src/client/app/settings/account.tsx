@@ -1,16 +1,31 @@
-import { Fact } from '../../ui/facts.tsx';
+import { Link } from 'react-router';
 import { Card } from '../../ui/page.tsx';
 import { useAccount } from '../service.ts';
+import { FreezeSection } from './freeze.tsx';
+import { HeirSection } from './heir.tsx';
+import { KeycardsSection } from './keycards.tsx';
+import { Of, Setting } from './setting.tsx';
 
-export function AccountSection() {
-  const { email, recoveryCodesLeft } = useAccount();
+export default function AccountTab() {
   return (
-    <Card title="Account">
-      <dl className="facts">
-        <Fact label="Email">{email}</Fact>
-        <Fact label="Second factor">Authenticator app</Fact>
-        <Fact label="Recovery codes left">{recoveryCodesLeft}</Fact>
-      </dl>
-    </Card>
+    <>
+      <Card title="Login">
+        <ul className="list">
+          <Setting name="Email" state={useAccount().email}>
+            <Link className="button small" to="/settings/email">
+              Change<Of>email</Of>
+            </Link>
+          </Setting>
+          <Setting name="Password" state="It also locks the user key of every wallet.">
+            <Link className="button small" to="/settings/password">
+              Change<Of>password</Of>
+            </Link>
+          </Setting>
+        </ul>
+      </Card>
+      <FreezeSection />
+      <HeirSection />
+      <KeycardsSection />
+    </>
   );
 }

@@ -1,14 +1,17 @@
+import { NavLink, Outlet } from 'react-router';
 import { Page } from '../../ui/page.tsx';
-import { AccountSection } from './account.tsx';
-import { KeycardsSection } from './keycards.tsx';
-import { SessionsSection } from './sessions.tsx';
 
 export default function Settings() {
   return (
     <Page width="medium" title="Settings">
-      <AccountSection />
-      <SessionsSection />
-      <KeycardsSection />
+      <nav className="tabs" aria-label="Settings">
+        <NavLink to="." end>
+          Account
+        </NavLink>
+        <NavLink to="factors">Second factors</NavLink>
+        <NavLink to="activity">Sessions and log</NavLink>
+      </nav>
+      <Outlet />
     </Page>
   );
 }

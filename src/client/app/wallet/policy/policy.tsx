@@ -1,1 +1,30 @@
-export default () => null;
+import { duration } from '../../../../core/duration.ts';
+import { useWallet } from '../use-wallet.ts';
+import { AddressBookSection } from './address-book.tsx';
+import { Rules } from './rules.tsx';
+
+export default function PolicyTab() {
+  const wait = duration(useWallet().policy.waitHours);
+  return (
+    <div className="with-aside">
+      <div className="stack">
+        <Rules />
+        <AddressBookSection />
+      </div>
+      <div className="aside stack tight">
+        <h2>What applies at once</h2>
+        <p>A lower limit, a new or shorter allow-list, and turning the digest off.</p>
+        <h2>What waits</h2>
+        <p>
+          Everything else is mailed to you and waits {wait}, in which you can cancel it. So malware on this
+          computer cannot lift your limits unseen.
+        </p>
+        <h2>Paying more than a limit</h2>
+        <p>
+          The send form offers two ways: your approver agrees and the payment waits, or you sign it offline
+          with the backup key and it goes at once.
+        </p>
+      </div>
+    </div>
+  );
+}

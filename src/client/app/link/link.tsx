@@ -1,0 +1,132 @@
+// Where the links in notices lead. Mail scanners open links, so only the button changes anything.
+import { useState } from 'react';
+import { Link } from 'react-router';
+import { followLink, readLink, type Action } from '../../../core/api/actions.ts';
+import type { ResponseOf } from '../../../core/api/route.ts';
+import { Form } from '../../ui/form.tsx';
+import { hasCode } from '../../ui/notice.tsx';
+import { Card, Page } from '../../ui/page.tsx';
+import { ActionTiming, PaymentFacts } from '../parts/action-facts.tsx';
+import { Loaded } from '../parts/loaded.tsx';
+import { useLinkToken } from '../parts/use-link-token.ts';
+import { refresh, tercet, useApi } from '../service.ts';
+
+type Reading = ResponseOf<typeof readLink>;
+
+const WORDING = {
+  approve: {
+    title: 'Approve this request?',
+    advice:
+      'Approve only what you expected, and check it with whoever asked, by some other way than mail. Without your approval it does not happen.',
+    submit: 'Approve',
+    done: 'Approved',
+    next: 'It happens once its wait is over. Until then, the link to cancel it still works.',
+  },
+  cancel: {
+    title: 'Cancel this request?',
+    advice: 'Cancelling costs nothing, and the owner can ask again.',
+    submit: 'Cancel the request',
+    done: 'Cancelled',
+    next: 'It will not happen. If the owner did not ask for it, also freeze the account, by the last link in the same mail.',
+  },
+  freeze: {
+    title: 'Freeze this account?',
+    advice:
+      'The service stops signing at once, and ends unsigned payments, waiting changes and spending tokens. No money is lost. To unfreeze, the owner logs in, gives a second factor and waits.',
+    submit: 'Freeze the account',
+    done: 'The account is frozen',
+    next: 'The owner should now log in from a device that they trust, end unknown sessions and change the password.',
+  },
+};
+
+export default function NoticeLink() {
+  const token = useLinkToken();
+  if (token) return <Opened key={token} token={token} />;
+  return (
+    <NoLink title="Open the link again">This page needs the link in the mail that you were sent.</NoLink>
+  );
+}
+
+function Opened({ token }: { token: string }) {
+  const link = useApi(readLink, { body: { token } }, { staleTime: Infinity, gcTime: 0 });
+  const [used, setUsed] = useState<Reading>();
+
+  async function press() {
+    setUsed(await tercet.call(followLink, { body: { token } }));
+    void refresh();
+  }
+
+  if (used) return <Done {...used} />;
+  if (hasCode(link.error, 'invalid_link', 'invalid_request')) {
+    return (
+      <NoLink title="This link does not work">
+        It has been used, its request has ended, or it was not copied whole. The owner can log in to see what
+        is waiting, cancel it or freeze the account.
+      </NoLink>
+    );
+  }
+  return (
+    <Loaded query={link}>
+      {({ purpose, accountEmail, action }) => (
+        <Page
+          width="medium"
+          title={WORDING[purpose].title}
+          lead={
+            <>
+              This is about the account <strong>{accountEmail}</strong>. Nothing changes until you press the
+              button.
+            </>
+          }
+        >
+          <Card>
+            {action && <Request action={action} />}
+            <Form submit={WORDING[purpose].submit} onSubmit={press}>
+              <p className={action && 'muted'}>{WORDING[purpose].advice}</p>
+            </Form>
+          </Card>
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function Request({ action }: { action: Action }) {
+  return (
+    <>
+      <div className="stack tight">
+        <strong>{action.summary}</strong>
+        {action.status === 'pending' && <ActionTiming action={{ ...action, awaitsApproval: false }} />}
+      </div>
+      {action.payment && (
+        <div className="well stack">
+          <p className="small muted">As the service read it from the signed transaction:</p>
+          <PaymentFacts payment={action.payment} />
+        </div>
+      )}
+    </>
+  );
+}
+
+function Done({ purpose, action }: Reading) {
+  return (
+    <Page width="medium" title={WORDING[purpose].done} lead={WORDING[purpose].next}>
+      {action && (
+        <Card>
+          <Request action={action} />
+        </Card>
+      )}
+    </Page>
+  );
+}
+
+function NoLink({ title, children }: { title: string; children: string }) {
+  return (
+    <Page width="narrow" title={title} lead={children}>
+      <div className="row actions">
+        <Link className="button" to="/">
+          Go to Tercet
+        </Link>
+      </div>
+    </Page>
+  );
+}

@@ -1,0 +1,95 @@
+import { parseFeeRate, toSatPerVb } from '../../../../core/amounts.ts';
+import { duration } from '../../../../core/duration.ts';
+import { parseRecipient } from '../../../../core/recipients.ts';
+import { MAX_WALLET_BYTES, readWallet } from '../../../../core/recovery/wallet.ts';
+import type { Claim, DraftSweep } from '../../../../sdk/claim.ts';
+import { Button } from '../../../ui/button.tsx';
+import { Field } from '../../../ui/field.tsx';
+import { FileField } from '../../../ui/file-field.tsx';
+import { Form } from '../../../ui/form.tsx';
+import { Card, Page } from '../../../ui/page.tsx';
+import { parsed } from '../../../ui/parsed.ts';
+import { tercet, useInfo } from '../../service.ts';
+import { claimStep, notMatured, type Proof } from './steps.ts';
+
+type Typed = Record<'descriptor' | 'to' | 'feeRate', string>;
+
+interface Props {
+  proof: Proof;
+  typed: Typed;
+  onType: (typed: Typed) => void;
+  /** With no draft, the sweep was signed after an earlier visit. */
+  onBegun: (begun: { claim: Claim; draft?: DraftSweep }) => void;
+  onBack?: () => void;
+}
+
+export function Details({ proof, typed, onType, onBegun, onBack }: Props) {
+  const { network } = useInfo().data!;
+  const descriptorIn = (input: Uint8Array | string) => readWallet(input, network).descriptor.text;
+  const feeRate = parsed(typed.feeRate, (text) => toSatPerVb(parseFeeRate(text)));
+  const begin = () => tercet.beginClaim(descriptorIn(typed.descriptor));
+  const bind = (name: keyof Typed) => ({
+    value: typed[name],
+    onChange: (text: string) => onType({ ...typed, [name]: text }),
+  });
+
+  async function prepare() {
+    const claim = await begin();
+    const draft = await claim.draft({ to: typed.to, feeRate: feeRate.value });
+    if (proof.by === 'matured' && !draft.matured) throw notMatured();
+    onBegun({ claim, draft });
+  }
+
+  return (
+    <Page
+      {...claimStep(1)}
+      title="Which wallet, and where to?"
+      lead={`Nothing here is secret. Never type the 24 words into this or any other website.${
+        proof.by === 'mail' ? ` Once handed in, your claim waits ${duration(proof.waitHours)}.` : ''
+      }`}
+    >
+      <Card>
+        <Form
+          submit="Prepare the claim"
+          onSubmit={prepare}
+          alternative={{
+            label: 'I have signed it already',
+            onPress: async () => onBegun({ claim: await begin() }),
+          }}
+          secondary={onBack && <Button onClick={onBack}>Back</Button>}
+        >
+          <Field
+            label="Wallet descriptor"
+            className="mono"
+            problem={parsed(typed.descriptor, descriptorIn).problem}
+            hint="The long text on the sheet that starts with sh( or wsh(. Scan its QR code with a phone, or type it."
+            {...bind('descriptor')}
+          />
+          <FileField
+            label="Or take it from the wallet file"
+            hint="Only the descriptor leaves this browser."
+            maxBytes={MAX_WALLET_BYTES}
+            onFile={(bytes) => onType({ ...typed, descriptor: descriptorIn(bytes) })}
+          />
+          <hr />
+          <Field
+            label="Send the money to"
+            className="mono"
+            problem={parsed(typed.to, (text) => parseRecipient(text, network)).problem}
+            hint="A receiving address of another Bitcoin wallet, which you will still have when the wait is over. A new account here will do."
+            {...bind('to')}
+          />
+          <Field
+            label="Fee rate"
+            required={false}
+            inputMode="decimal"
+            end="sat/vB"
+            problem={feeRate.problem}
+            hint="Leave it empty for today’s usual rate."
+            {...bind('feeRate')}
+          />
+        </Form>
+      </Card>
+    </Page>
+  );
+}

@@ -1,0 +1,102 @@
+import { base64 } from '@scure/base';
+import { MAX_PSBT_FILE_BYTES } from '../../../../core/psbt-file.ts';
+import type { Claim, DraftSweep, SignedSweep } from '../../../../sdk/claim.ts';
+import { Button } from '../../../ui/button.tsx';
+import { FileField } from '../../../ui/file-field.tsx';
+import { SaveRecoveryPage } from '../../../ui/keycard/save-recovery-page.tsx';
+import { Notice } from '../../../ui/notice.tsx';
+import { Card, Page } from '../../../ui/page.tsx';
+import { saveFile } from '../../../ui/save-file.ts';
+import { claimStep } from './steps.ts';
+import { SweepFacts } from './sweep-facts.tsx';
+
+interface Props {
+  claim: Claim;
+  draft?: DraftSweep;
+  onSigned: (sweep: SignedSweep) => void;
+  onBack: () => void;
+}
+
+export function SignOffline({ claim, draft, onSigned, onBack }: Props) {
+  return (
+    <Page
+      {...claimStep(2)}
+      title="Sign with the backup key"
+      lead={draft && 'The 24 words sign on a computer that is offline, so that no website ever sees them.'}
+    >
+      {draft && <Instructions claim={claim} draft={draft} />}
+      <Card>
+        <FileField
+          label="Signed PSBT file"
+          hint="The file that the recovery page or your hardware wallet saved."
+          maxBytes={MAX_PSBT_FILE_BYTES}
+          onFile={(bytes) => onSigned(draft ? draft.withSignature(bytes) : claim.resume(bytes))}
+        />
+        <div className="row">
+          <Button onClick={onBack}>Back</Button>
+        </div>
+      </Card>
+    </Page>
+  );
+}
+
+function Instructions({
+  claim,
+  draft: { review, psbt, coinsLeft, matured },
+}: {
+  claim: Claim;
+  draft: DraftSweep;
+}) {
+  return (
+    <Card>
+      <SweepFacts review={review} />
+      {matured && (
+        <Notice>A claim to this address has finished its wait, so this one is paid at once.</Notice>
+      )}
+      {coinsLeft > 0 && (
+        <Notice tone="warning">
+          {coinsLeft} smaller coins do not fit in one transaction. Once this one has confirmed, sign again to
+          the same address. There is no second wait.
+        </Notice>
+      )}
+      <hr />
+      <ol className="how-to">
+        <li>
+          Save these three files. The PSBT is the payment, not yet signed.
+          <div className="row">
+            <Button
+              small
+              icon="download"
+              onClick={() =>
+                saveFile(
+                  'tercet-claim.psbt',
+                  Uint8Array.from(base64.decode(psbt)),
+                  'application/octet-stream',
+                )
+              }
+            >
+              Download PSBT
+            </Button>
+            <Button
+              small
+              icon="download"
+              onClick={() => saveFile('tercet-descriptor.txt', claim.descriptor.text, 'text/plain')}
+            >
+              Save descriptor
+            </Button>
+            <SaveRecoveryPage small />
+          </div>
+        </li>
+        <li>Take them to a computer that you trust, turn its network off, and open the recovery page.</li>
+        <li>
+          Give it the descriptor as its wallet file, choose “Sign a PSBT”, and give it the PSBT and the 24
+          words. Check the address, sign, and save the signed PSBT.
+        </li>
+        <li>
+          Choose that file below. If you have closed this page by then, come back the same way and press “I
+          have signed it already”.
+        </li>
+      </ol>
+    </Card>
+  );
+}

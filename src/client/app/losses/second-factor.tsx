@@ -1,0 +1,43 @@
+import { useState } from 'react';
+import { Link } from 'react-router';
+import { Field, PasswordField } from '../../ui/field.tsx';
+import { Form } from '../../ui/form.tsx';
+import { Card, Page } from '../../ui/page.tsx';
+import type { ReportProgress } from '../../ui/progress.tsx';
+import { EmailField } from '../parts/email-field.tsx';
+import { enter, tercet } from '../service.ts';
+
+/** The session that this starts can only enrol, so the gates lead on to the new authenticator. */
+export default function LostSecondFactor() {
+  const [email, setEmail] = useState('');
+  const [password, setPassword] = useState('');
+  const [recoveryCode, setRecoveryCode] = useState('');
+  const redeem = (onProgress: ReportProgress) =>
+    enter(() => tercet.logInWithRecoveryCode({ email, password, recoveryCode, onProgress }));
+
+  return (
+    <Page
+      width="narrow"
+      title="Replace a lost authenticator"
+      lead="Have the new phone at hand. Once it is set up, the old authenticator and all your passkeys stop working."
+    >
+      <Card>
+        <Form submit="Continue" working="Checking your password…" onSubmit={redeem}>
+          <EmailField value={email} onChange={setEmail} />
+          <PasswordField value={password} onChange={setPassword} />
+          <Field
+            label="Recovery code"
+            className="mono"
+            maxLength={100}
+            value={recoveryCode}
+            onChange={setRecoveryCode}
+            hint="One of those that you saved when you set up the authenticator. Each works once."
+          />
+        </Form>
+      </Card>
+      <p className="small muted">
+        No code, or no password? <Link to="/claim">Claim your wallet with its backup sheet</Link>.
+      </p>
+    </Page>
+  );
+}

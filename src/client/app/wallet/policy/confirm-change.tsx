@@ -1,0 +1,93 @@
+import { useState } from 'react';
+import type { PolicyChange } from '../../../../core/api/policy.ts';
+import { changePolicy } from '../../../../core/api/wallets.ts';
+import { duration } from '../../../../core/duration.ts';
+import { compareToPolicy } from '../../../../core/policy-change.ts';
+import type { SecondFactor } from '../../../../sdk/api.ts';
+import { Choices } from '../../../ui/choices.tsx';
+import { Dialog } from '../../../ui/dialog.tsx';
+import { Notice } from '../../../ui/notice.tsx';
+import { Badge } from '../../../ui/states.tsx';
+import { FactorStep } from '../../parts/factor-dialog.tsx';
+import { usePendingActions } from '../../parts/use-pending-actions.ts';
+import { tercet } from '../../service.ts';
+import { useWallet } from '../use-wallet.ts';
+
+/** Each edit, and when it would take effect if they were sent together. */
+export function Verdicts({ verdicts, loosens }: ReturnType<typeof compareToPolicy>) {
+  const wait = duration(useWallet().policy.waitHours);
+  return (
+    <>
+      <ul className="list" aria-label="Changes">
+        {verdicts.map(({ name, text }) => (
+          <li key={name}>
+            <span className="grow">{text[0]!.toUpperCase() + text.slice(1)}</span>
+            {loosens ? <Badge tone="warning">Waits {wait}</Badge> : <Badge tone="good">At once</Badge>}
+          </li>
+        ))}
+      </ul>
+      {loosens && verdicts.some(({ tightens }) => tightens) && (
+        <p className="small muted">Part of this has to wait, so sent together all of it does.</p>
+      )}
+    </>
+  );
+}
+
+interface Props {
+  asked: PolicyChange;
+  /** Names the fields that were sent. */
+  onSent: (names: string[], atOnce: boolean) => void;
+  onClose: () => void;
+}
+
+export function ConfirmChange({ asked, onSent, onClose }: Props) {
+  const { id, policy } = useWallet();
+  const replaced = usePendingActions().find(({ kind, walletId }) => kind === 'policy' && walletId === id);
+  const [part, setPart] = useState<'all' | 'stricter'>('all');
+  // Fixed on opening, so that the factor is given for what was shown.
+  const [{ all, stricter }] = useState(() => {
+    const all = compareToPolicy(policy, asked);
+    const fields = all.verdicts.filter(({ tightens }) => tightens).map(({ name }) => [name, asked[name]]);
+    return { all, stricter: compareToPolicy(policy, Object.fromEntries(fields) as PolicyChange) };
+  });
+  const chosen = part === 'all' ? all : stricter;
+
+  async function send(factor: SecondFactor) {
+    const body = { ...factor, policy: chosen.change };
+    const { action } = await tercet.call(changePolicy, { params: { id }, body });
+    onSent(Object.keys(chosen.change), !action);
+    return action;
+  }
+
+  return (
+    <Dialog title="Change the policy" onClose={onClose}>
+      <FactorStep
+        submit={chosen.loosens ? 'Request the change' : 'Apply now'}
+        onProof={send}
+        onClose={onClose}
+      >
+        {all.loosens && stricter.verdicts.length > 0 && (
+          <Choices
+            legend="What to send"
+            value={part}
+            onChange={setPart}
+            options={[
+              { value: 'all', label: 'All of it, after the wait' },
+              {
+                value: 'stricter',
+                label: 'The stricter part now',
+                hint: 'The rest stays in the form, to send next.',
+              },
+            ]}
+          />
+        )}
+        <Verdicts {...chosen} />
+        {replaced && (
+          <Notice tone="warning">
+            <p>This cancels the change that is waiting: {replaced.summary}</p>
+          </Notice>
+        )}
+      </FactorStep>
+    </Dialog>
+  );
+}
