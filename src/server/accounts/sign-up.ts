@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import * as api from '../../core/api/accounts.ts';
 import { recordEvent } from '../events/record.ts';
 import { endpoint } from '../http/endpoint.ts';
+import { readInstallation } from '../infra/installation.ts';
 import { findLink, invalidLink, makeLink } from '../notices/links.ts';
+import { maySignUp, signUpClosed } from './invitations.ts';
 import { hashLoginSecret } from './login-secret.ts';
 import { mailOnRequest } from './mail-on-request.ts';
 import { presentAccount } from './present.ts';
@@ -10,14 +12,21 @@ import { accountByEmail, type AccountRow } from './queries.ts';
 import { startSession, whereFrom } from './sessions.ts';
 
 export const signUpEndpoints = [
-  endpoint(api.signUp, (call) => {
+  endpoint(api.signUp, async (call) => {
     const { ctx } = call;
     const { email } = call.body;
+    if ((await readInstallation(ctx.db)).sign_up === 'closed') throw signUpClosed();
     return mailOnRequest(call, email, async (trx) => {
       if (await accountByEmail(trx, email)) {
         return {
           subject: 'Tercet: you already have an account',
           text: `Someone tried to sign up with this address, which already has an account. Nothing has changed. To log in, go to ${ctx.publicUrl}`,
+        };
+      }
+      if (!(await maySignUp(ctx, trx, email))) {
+        return {
+          subject: 'Tercet: sign-up is by invitation',
+          text: `Someone tried to sign up at ${ctx.publicUrl} with this address, which has no invitation. If that was you, ask whoever runs the service for one.`,
         };
       }
       const link = await makeLink(ctx, trx, { purpose: 'sign_up', email });
@@ -37,7 +46,8 @@ export const signUpEndpoints = [
     const { ctx, body, req } = call;
     const { email } = await findLink(ctx, ctx.db, body.token, ['sign_up']);
     const login_hash = await hashLoginSecret(body.loginSecret);
-    return ctx.db.transaction(async (trx) => {
+    return call.commit(async (trx) => {
+      if (!(await maySignUp(ctx, trx, email))) throw signUpClosed();
       const [account] = await trx<AccountRow>('accounts')
         .insert({ id: randomUUID(), email, login_hash, created_at: ctx.clock.now() })
         .onConflict('email')

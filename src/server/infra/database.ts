@@ -1,14 +1,16 @@
 import { readdir, readFile } from 'node:fs/promises';
 import knex, { type Knex } from 'knex';
+import type { ClientConfig } from 'pg';
+import { TercetError } from '../../core/errors.ts';
 import { packageFile } from './package-files.ts';
 
 export type Trx = Knex.Transaction;
 export type Db = Knex | Trx;
 
-export function openDatabase(url: string, poolSize: number): Knex {
+export function openDatabase(url: string, poolSize: number, session: ClientConfig = {}): Knex {
   return knex({
     client: 'pg',
-    connection: { connectionString: url, keepAlive: true },
+    connection: { connectionString: url, keepAlive: true, ...session } as Knex.PgConnectionConfig,
     pool: { min: 1, max: poolSize },
     // Otherwise a failed query's values are pasted into its error, and from there into the log.
     compileSqlOnError: false,
@@ -26,10 +28,24 @@ const migrationSource: Knex.MigrationSource<string> = {
   }),
 };
 
+/** Refuses a database that a later version has migrated. */
+export async function pendingMigrations(db: Db): Promise<string[]> {
+  const known = await migrationSource.getMigrations([]);
+  const isNew = !(await db.schema.hasTable('knex_migrations'));
+  const applied = isNew ? [] : await db('knex_migrations').pluck<string[]>('name');
+  const unknown = applied.find((name) => !known.includes(name));
+  if (!unknown) return known.filter((name) => !applied.includes(name));
+  throw new TercetError(
+    'database_too_new',
+    `A later version of Tercet has changed this database (${unknown}). Install that version.`,
+  );
+}
+
 /** Applies the pending migrations and names them. Instances that start together take turns. */
 export function migrate(db: Knex): Promise<string[]> {
   return db.transaction(async (trx) => {
     await trx.raw("select pg_advisory_xact_lock(hashtext('tercet/migrate'))");
+    if ((await pendingMigrations(trx)).length === 0) return [];
     const [, applied] = (await trx.migrate.latest({ migrationSource })) as [number, string[]];
     return applied;
   });

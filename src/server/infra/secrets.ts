@@ -1,5 +1,6 @@
 import type { Context } from '../context.ts';
-import type { Db } from './database.ts';
+import type { Db, Trx } from './database.ts';
+import { readInstallation } from './installation.ts';
 
 /** Name and context are the associated data: a secret opens only for what it was stored for. */
 export interface SecretLabel {
@@ -11,17 +12,19 @@ export const associatedData = ({ name, context = '' }: SecretLabel) => `${name}\
 
 export async function storeSecret(
   ctx: Context,
-  db: Db,
+  trx: Trx,
   label: SecretLabel,
   plain: Uint8Array,
   expiresAt?: Date,
 ) {
-  await db('secrets')
+  // Read in the same transaction, so that no secret is stored under a key that a rotation has left behind.
+  const { master_key_version } = await readInstallation(trx);
+  await trx('secrets')
     .insert({
       name: label.name,
       // Kept only so that the master key can be rotated; readers supply their own.
       context: label.context ?? '',
-      ciphertext: ctx.masterKeys.encrypt(plain, associatedData(label)),
+      ciphertext: ctx.masterKeys.encrypt(plain, associatedData(label), master_key_version!),
       expires_at: expiresAt ?? null,
     })
     .onConflict('name')

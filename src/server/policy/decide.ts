@@ -7,6 +7,7 @@ import type { Signatures } from '../../core/tx/sign.ts';
 import type { AccountRow } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
 import type { Trx } from '../infra/database.ts';
+import { readInstallation } from '../infra/installation.ts';
 import { tokens } from '../tokens/queries.ts';
 import type { WalletRow } from '../wallets/queries.ts';
 import { allowanceOf } from './allowance.ts';
@@ -72,6 +73,14 @@ export const policyRefusal = (violations: Violation[]) =>
     violations: z.encode(z.array(violation), violations),
   });
 
+/** `retryAfter` also keeps a matured withdrawal or claim waiting, where another refusal would end it. */
+const signingStopped = () =>
+  new TercetError(
+    'signing_stopped',
+    'Whoever runs this service has stopped all signing for now. Nothing was sent. The keycard still works without the service.',
+    { retryAfter: 300 },
+  );
+
 declare const cleared: unique symbol;
 
 /** Made only by `decide`, and the only thing that the signer accepts. */
@@ -92,6 +101,7 @@ export async function decide(
 ): Promise<{ clearance?: Clearance; violations: Violation[] }> {
   const violations = await violationsOf(ctx, trx, proposal);
   if (violations.length > 0) return { violations };
+  if ((await readInstallation(trx)).signing_stopped_at) throw signingStopped();
   const { wallet, inspection, grounds } = proposal;
   const counted = grounds === 'limits' ? outflowOf(proposal) : 0n;
   return { violations, clearance: { wallet, inspection, first, counted } as Clearance };

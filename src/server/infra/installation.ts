@@ -1,0 +1,24 @@
+import type { Knex } from 'knex';
+import type { NetworkName } from '../../core/names.ts';
+import type { Db } from './database.ts';
+
+export const SIGN_UP_MODES = ['open', 'invitation', 'closed'] as const;
+
+export interface Installation {
+  network: NetworkName | null;
+  /** The key that encrypts. */
+  master_key_version: string | null;
+  sign_up: (typeof SIGN_UP_MODES)[number];
+  signing_stopped_at: Date | null;
+  backed_up_at: Date | null;
+  backup_key_version: string | null;
+}
+
+/** Never cached, so that every instance obeys a change at once. */
+export const readInstallation = async (db: Db) => (await db<Installation>('installation').first())!;
+
+/** Returns only when every transaction that read the old values has ended. */
+export async function changeInstallation(db: Knex, change: Partial<Installation>) {
+  await db('installation').update(change);
+  await db.transaction((trx) => trx.raw('lock table installation'));
+}

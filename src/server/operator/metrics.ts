@@ -1,0 +1,80 @@
+// Prometheus metrics. No label holds anything that a caller chose or that names a person.
+import express, { type RequestHandler } from 'express';
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { Context } from '../context.ts';
+import { readInstallation } from '../infra/installation.ts';
+import { chainState } from '../ledger/chain-state.ts';
+import { walletsWithoutBackup } from './backups.ts';
+
+/** The rows that are waiting for each kind of background work. */
+const QUEUES = {
+  mail: 'mails where due_at is not null',
+  broadcast: "withdrawals where status = 'signed' and due_at is not null",
+  actions: "actions where status = 'pending'",
+  webhooks: 'webhook_deliveries where due_at is not null',
+};
+
+/** Read from Postgres at each scrape, so every instance gives the same. */
+async function sharedMetrics(ctx: Context) {
+  const registry = new Registry();
+  const gauge = (name: string, help: string, labelNames: string[] = []) =>
+    new Gauge({ name: `tercet_${name}`, help, labelNames, registers: [registry] });
+  const age = (time: Date | null) => (time ? (ctx.clock.now().getTime() - time.getTime()) / 1000 : Infinity);
+
+  const chain = await chainState(ctx, ctx.db);
+  gauge('chain_connected', '1 while an instance follows the chain').set(Number(chain.connected));
+  gauge('chain_height', 'The last block known').set(chain.height ?? 0);
+  gauge('chain_lag_seconds', 'Since the ledger last matched the chain').set(age(chain.syncedAt));
+  const depth = gauge('queue_depth', 'Background work that waits', ['queue']);
+  for (const [queue, rows] of Object.entries(QUEUES)) {
+    const [counted] = await ctx.db.fromRaw(rows).count();
+    depth.set({ queue }, Number(counted!.count));
+  }
+  const { signing_stopped_at, backed_up_at } = await readInstallation(ctx.db);
+  gauge('signing_stopped', '1 while the operator has stopped signing').set(signing_stopped_at ? 1 : 0);
+  gauge('backup_age_seconds', 'Since the last backup').set(age(backed_up_at));
+  gauge('wallets_without_backup', 'Wallets that no backup holds').set(
+    (await walletsWithoutBackup(ctx.db)).length,
+  );
+  return registry.metrics();
+}
+
+/** `measure` goes in front of the service's routes, and `app` on a port of its own. */
+export function startMetrics(ctx: Context) {
+  const own = new Registry();
+  const registers = [own];
+  collectDefaultMetrics({ register: own });
+  const databaseUp = new Gauge({ name: 'tercet_database_up', help: '1 if Postgres answered', registers });
+  const refusals = new Counter({
+    name: 'tercet_refusals_total',
+    help: 'Requests that were refused, by error code',
+    labelNames: ['code'],
+    registers,
+  });
+  const durations = new Histogram({
+    name: 'tercet_request_seconds',
+    help: 'How long requests took',
+    labelNames: ['method', 'route'],
+    buckets: [0.01, 0.05, 0.25, 1, 5],
+    registers,
+  });
+
+  const measure: RequestHandler = (req, res, next) => {
+    const stopTimer = durations.startTimer();
+    res.on('finish', () => {
+      const path = (req.route as { path?: unknown } | undefined)?.path;
+      if (typeof path === 'string') stopTimer({ method: req.method, route: path });
+      if (res.locals.code) refusals.inc({ code: res.locals.code as string });
+    });
+    next();
+  };
+
+  const app = express().get('/metrics', async (_req, res) => {
+    const shared = await sharedMetrics(ctx).catch((err: unknown) =>
+      ctx.log.warn({ err }, 'Metrics are incomplete'),
+    );
+    databaseUp.set(shared ? 1 : 0);
+    res.type(own.contentType).send(`${await own.metrics()}\n${shared ?? ''}`);
+  });
+  return { measure, app };
+}
