@@ -15,7 +15,7 @@ async function owner() {
 }
 
 /** A throwaway cluster. `url` is its superuser's, and holds across `halt`, `start` and `restart`. */
-export async function startPostgres() {
+export async function startPostgres({ fsync = false } = {}) {
   const { uid, gid } = await owner();
   // Its user may be unable to enter the clone, or a TMPDIR of ours.
   const folder = await mkdtemp('/tmp/tercet-postgres-');
@@ -32,7 +32,7 @@ export async function startPostgres() {
   const settings = [
     'listen_addresses=127.0.0.1',
     'unix_socket_directories=',
-    'fsync=off',
+    `fsync=${fsync}`,
     'max_connections=400',
   ];
   let server;

@@ -36,7 +36,7 @@ async function start(args, env, url) {
     await stop('SIGKILL');
     throw new Error(`tercet ${args[0]} did not start:\n${log()}`, { cause: failure });
   }
-  return { url, log, stop };
+  return { url, log, stop, pid: child.pid };
 }
 
 export async function startPractice({ data, port }) {
@@ -45,7 +45,7 @@ export async function startPractice({ data, port }) {
   return { port, ...(await start(['practice', '--port', `${port}`, '--data', data], {}, url)) };
 }
 
-async function startSmtp() {
+export async function startSmtp() {
   const mails = [];
   const server = new SMTPServer({
     authOptional: true,
@@ -96,5 +96,5 @@ export async function startServe({ electrumUrl }) {
     await db.query('update accounts set totp_step = 0 where totp_step is not null');
     return speakeasy.totp({ secret: new URL(uri).searchParams.get('secret'), encoding: 'base32' });
   };
-  return { url, db, authenticator, mails: smtp.mails, log: command.log, stop };
+  return { url, db, authenticator, mails: smtp.mails, log: command.log, pid: command.pid, stop };
 }
