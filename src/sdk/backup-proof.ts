@@ -17,8 +17,8 @@ export function checkProof(
   challenge: readonly number[],
   proof: readonly string[] | string,
 ) {
-  const [asked, answers] =
-    typeof proof === 'string' ? [words.map((_, at) => at + 1), parseWords(proof)] : [challenge, proof];
+  const answers = typeof proof === 'string' ? parseWords(proof) : proof;
+  const asked = answers.length > challenge.length ? words.map((_, at) => at + 1) : challenge;
   const positions = asked.filter((position, at) => !isWord(answers[at] ?? '', words[position - 1]!));
   if (positions.length > 0) {
     const subject = positions.length === 1 ? `Word ${positions[0]} does` : `Words ${positions.join(', ')} do`;

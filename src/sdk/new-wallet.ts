@@ -43,13 +43,15 @@ export interface NewWallet {
   firstAddress: string;
   /** The positions of the words to ask for, counted from 1. */
   challenge: readonly number[];
+  /** The keys that were given, not made. */
+  outside: readonly OwnRole[];
   /** The outside keys that have yet to sign `testPsbt`. */
   readonly unproved: readonly OwnRole[];
   /** Base64. It spends a made-up coin, so no signature on it can move money. */
   readonly testPsbt: string;
   /** Takes `testPsbt` as an outside key signed it: binary, base64 or hex. */
   proveKey(role: OwnRole, signed: Uint8Array | string): void;
-  /** Seals the wallet, given the words that `challenge` asks for, or the whole phrase as one text. */
+  /** Seals the wallet, given the words that `challenge` asks for, or all of them, as a list or one text. */
   complete(proof?: readonly string[] | string): Promise<Wallet>;
   discard(): Promise<void>;
 }
@@ -77,7 +79,8 @@ export async function beginWallet(
 
   const params = { id };
   const challenge = backupWords.length > 0 ? pickPositions(backupWords.length) : [];
-  let unproved = (['user', 'backup'] as const).filter((role) => options.outsideKeys?.[role] !== undefined);
+  const outside = (['user', 'backup'] as const).filter((role) => options.outsideKeys?.[role] !== undefined);
+  let unproved = outside;
   return {
     id,
     backupWords,
@@ -85,6 +88,7 @@ export async function beginWallet(
     ...walletFileOf(name.trim(), descriptor, encryptedUserKey),
     firstAddress: derive(descriptor, RECEIVE, 0).address,
     challenge,
+    outside,
     get unproved() {
       return unproved;
     },
@@ -99,7 +103,7 @@ export async function beginWallet(
       if (unproved.length > 0) {
         throw new TercetError('key_not_proved', `Sign the test with the ${unproved[0]} key first.`);
       }
-      checkProof(backupWords, challenge, proof);
+      if (backupWords.length > 0) checkProof(backupWords, challenge, proof);
       const seal = sealWallet(sealKey, { network, id, descriptor: descriptor.text });
       const record = await call(wallets.sealWallet, { params, body: { seal } });
       if (record.descriptor !== descriptor.text) {

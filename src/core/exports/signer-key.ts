@@ -1,8 +1,10 @@
 // An outside signer's public key, as pasted or from the file that its device or wallet exports.
+import { wordlist } from '@scure/bip39/wordlists/english.js';
 import { attempt } from '../attempt.ts';
 import { TercetError } from '../errors.ts';
 import { parsePublicKey } from '../keys.ts';
 import type { NetworkName, ScriptTypeName } from '../names.ts';
+import { parseRecipient } from '../recipients.ts';
 import { SCRIPT_TYPES } from '../script-types.ts';
 import { textOf, unwrapped } from '../text.ts';
 
@@ -14,8 +16,10 @@ const USUAL_PATHS: Record<ScriptTypeName, RegExp> = {
   'p2sh-p2wsh': /\/48h\/\d+h\/\d+h\/1h\]/,
   p2wsh: /\/48h\/\d+h\/\d+h\/2h\]/,
 };
-const KEY_EXPRESSION = /(\[[^[\]]{0,200}\])?([a-zA-Z]pub\w{107})(\/[\d<;>/*h']*)?/g;
+const EXTENDED_KEY = /(\[[^[\]]{0,200}\])?([a-zA-Z]pub(?!.pub)\w{107})(\/[\d<;>/*h']*)?/g;
+const FIXED_KEY = /(\[[^[\]]{0,200}\])?\b0[23][0-9a-f]{64}\b/gi;
 const USUAL_STEPS = [undefined, '/<0;1>/*', '/0/*', '/1/*', '/**'];
+const FEWEST_SEED_WORDS = 12;
 
 const badKey = (message: string) => new TercetError('invalid_key', message);
 
@@ -23,14 +27,16 @@ const badKey = (message: string) => new TercetError('invalid_key', message);
 export function readSignerKey(input: Uint8Array | string, scriptType: ScriptTypeName, network: NetworkName) {
   if (input.length > MAX_SIGNER_FILE_BYTES) throw badKey('That is too large to be a device’s key export.');
   const text = textOf(input).trim();
+  if (text === '') throw badKey('That is empty. Export the key again from the device.');
   if (/[xyztuv]prv\w{107}/i.test(unwrapped(text))) {
     throw badKey('That holds a private key. Keep it secret, and export the public key instead.');
   }
-  const found = /^(\{|\[\s*\{)/.test(text) ? keysInJson(text) : keysInText(text);
+  const found = text.includes('{') ? keysInJson(text) : keysInText(text);
+  if (found.length === 0) refuseLookalikes(text, network);
   // A device's file also lists its single-signature keys, which are refused when nothing else is there.
   const parse = (key: string) => parsePublicKey(key, network).text;
   const keys = [...new Set(found.flatMap((key) => attempt(() => parse(key)) ?? []))];
-  if (keys.length === 0) return parse(found[0] ?? text);
+  if (keys.length === 0) return parse(found[0] ?? unwrapped(text));
 
   const fitting = new Set(found).size > 1 ? keys.filter((key) => USUAL_PATHS[scriptType].test(key)) : keys;
   if (fitting.length === 1) return fitting[0]!;
@@ -42,20 +48,39 @@ export function readSignerKey(input: Uint8Array | string, scriptType: ScriptType
   );
 }
 
+/** What else stands on a paper wallet or a seed card. */
+function refuseLookalikes(text: string, network: NetworkName) {
+  if (attempt(() => parseRecipient(text, network))) {
+    throw badKey('That is an address. A wallet needs the public key: an xpub, or 66 digits in hex.');
+  }
+  const words = text.toLowerCase().match(/[a-z]+/g) ?? [];
+  if (words.filter((word) => wordlist.includes(word)).length >= FEWEST_SEED_WORDS) {
+    throw badKey('Those look like seed words, which are secret. Export the device’s public key instead.');
+  }
+}
+
 const expression = (fingerprint: string, path: string, key: string) =>
   `[${fingerprint}${path.replace(/^m?\/?(?=\d)/i, '/').replace(/^m$/i, '')}]${key}`;
 
 function keysInText(text: string): string[] {
-  // BIP129's key record: version, token, key, description, signature.
-  const record = /^BSMS 1\.0\s+[0-9a-f]+\s+(\[[^\]]*\]0[23][0-9a-f]{64})\s/i.exec(text);
-  if (record) return [record[1]!];
-  const labelled = /Derivation: *(\S+)\s+(?:Format:.*\s+)?([0-9a-f]{8}): *(\w+)/gi;
-  const compact = unwrapped(
-    text.replace(labelled, (_, path, fingerprint, key) => expression(fingerprint, path, key)),
-  );
-  return [...compact.matchAll(KEY_EXPRESSION)].map(([, origin = '', key, steps]) => {
+  const keys = [...unwrapped(withColdcardOrigins(text)).matchAll(EXTENDED_KEY)];
+  if (keys.length === 0) return text.match(FIXED_KEY) ?? [];
+  return keys.map(([, origin, key = '', steps]) => {
     if (!USUAL_STEPS.includes(steps)) throw badKey('Give the key without the steps that follow it.');
-    return origin + key;
+    if (origin) return origin + key;
+    // A device's screen shows the fingerprint and the path beside the key.
+    const fingerprint = /\b(?:fingerprint|xfp)\W{1,10}([0-9a-f]{8})\b/i.exec(text)?.[1];
+    const path = /\bm(\/\d+['’h]?)+/i.exec(text)?.[0];
+    return keys.length === 1 && fingerprint && path ? expression(fingerprint, path, key) : key;
+  });
+}
+
+/** In Coldcard's text a `Derivation:` holds for every `FINGERPRINT: xpub` after it. */
+function withColdcardOrigins(text: string): string {
+  let path: string | undefined;
+  return text.replace(/Derivation:\s*(\S+)|\b([0-9a-f]{8}):\s*(?=.pub)/gi, (match, named, fingerprint) => {
+    path = named ?? path;
+    return fingerprint && path ? expression(fingerprint, path, '') : match;
   });
 }
 
@@ -68,7 +93,10 @@ const fingerprintIn = (entry: Entry) =>
   pick(entry, 'xfp', 'fingerprint', 'root_fingerprint', 'MasterFingerprint');
 
 function keysInJson(text: string): string[] {
-  const file = attempt(() => JSON.parse(unwrapped(text)) as Entry);
+  // Whatever a mail or a note puts around the export is left out.
+  const json = /\[?\{.*/s.exec(unwrapped(text))![0];
+  const end = json.lastIndexOf(json.startsWith('[') ? ']' : '}');
+  const file = attempt(() => JSON.parse(json.slice(0, end + 1)) as Entry);
   if (!file) throw badKey('That export is not complete JSON. Save it again from the device.');
   const children = Object.values(file).flat().filter(isEntry);
   // Coldcard's multisig export pairs each `p2wsh` with a `p2wsh_deriv`.

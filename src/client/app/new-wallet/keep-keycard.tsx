@@ -18,7 +18,7 @@ export type Way = 'print' | 'hand';
 
 const WAYS: { value: Way; label: string; hint: string }[] = [
   { value: 'print', label: 'Print two sheets', hint: 'Use your own printer, not a shared one.' },
-  { value: 'hand', label: 'I have no printer', hint: 'Write the words by hand, and save a file.' },
+  { value: 'hand', label: 'I have no printer', hint: 'Save a file, and write any words by hand.' },
 ];
 
 interface Props {
@@ -29,6 +29,9 @@ interface Props {
 }
 
 export function KeepKeycard({ wallet, way, onWay, onKept }: Props) {
+  const keptByHand = wallet.backupWords.length
+    ? 'I have written down the words and saved the file'
+    : 'I have saved the file';
   return (
     <Card>
       <Choices legend="How will you keep it?" options={WAYS} value={way} onChange={onWay} />
@@ -40,15 +43,14 @@ export function KeepKeycard({ wallet, way, onWay, onKept }: Props) {
       >
         <SaveRecoveryPage />
       </Part>
-      <Notice tone="warning" title="Keep the two in different places">
-        <p>With both and your password, anyone can spend. Give neither to whoever runs this service.</p>
+      <Notice tone="warning" title="Keep your two keys in different places">
+        <p>
+          Together they spend without the service, past every limit. Give neither to whoever runs this
+          service.
+        </p>
       </Notice>
       <Form key={way} submit="Continue" onSubmit={onKept}>
-        <Confirmation>
-          {way === 'print'
-            ? 'I have printed both sheets'
-            : 'I have written down the words and saved the file'}
-        </Confirmation>
+        <Confirmation>{way === 'print' ? 'I have printed both sheets' : keptByHand}</Confirmation>
       </Form>
     </Card>
   );
@@ -91,12 +93,20 @@ function ByPrinter({ wallet }: { wallet: NewWallet }) {
 
   return (
     <div className="columns">
-      <Part icon="key" title="Sheet 1" text="Your user key, locked">
+      <Part
+        icon="key"
+        title="Sheet 1"
+        text={wallet.file.encryptedUserKey ? 'Your user key, locked' : 'To keep with your user key'}
+      >
         <Button icon="print" onClick={() => printSheet(1)}>
           Print sheet 1
         </Button>
       </Part>
-      <Part icon="paper" title="Sheet 2" text="Your 24 backup words">
+      <Part
+        icon="paper"
+        title="Sheet 2"
+        text={wallet.backupWords.length ? 'Your 24 backup words' : 'To keep with your backup key'}
+      >
         <Button icon="print" onClick={() => printSheet(2)}>
           Print sheet 2
         </Button>
@@ -112,17 +122,19 @@ function ByPrinter({ wallet }: { wallet: NewWallet }) {
 function ByHand({ wallet }: { wallet: NewWallet }) {
   return (
     <>
-      <Part
-        icon="paper"
-        title="Write down these 24 words"
-        text="On paper, with their numbers. Take no photograph."
-      >
-        <NumberedList items={wallet.backupWords} label="Backup words" />
-      </Part>
+      {wallet.backupWords.length > 0 && (
+        <Part
+          icon="paper"
+          title="Write down these 24 words"
+          text="On paper, with their numbers. Take no photograph."
+        >
+          <NumberedList items={wallet.backupWords} label="Backup words" />
+        </Part>
+      )}
       <Part
         icon="key"
         title="Save the wallet file"
-        text="It holds your locked user key, and the words cannot find the coins without it. Keep a copy away from this computer."
+        text={`${wallet.file.encryptedUserKey ? 'It holds your locked user key. ' : ''}No key can find the coins without it, so keep a copy away from this computer.`}
       >
         <Button icon="download" onClick={() => saveWalletFile(wallet.file)}>
           Save wallet file

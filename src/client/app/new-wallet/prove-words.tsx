@@ -1,32 +1,35 @@
-import { useState } from 'react';
-import { Button } from '../../ui/button.tsx';
+import { useState, type ReactNode } from 'react';
+import type { NewWallet } from '../../../sdk/new-wallet.ts';
 import { Field } from '../../ui/field.tsx';
 import { Form } from '../../ui/form.tsx';
 import { Card } from '../../ui/page.tsx';
 
 interface Props {
-  positions: readonly number[];
+  wallet: Pick<NewWallet, 'challenge' | 'backupWords'>;
   onAnswers: (answers: string[]) => Promise<void>;
-  onBack: () => void;
+  back: ReactNode;
 }
 
-export function ProveWords({ positions, onAnswers, onBack }: Props) {
-  const [answers, setAnswers] = useState(() => positions.map(() => ''));
+export function ProveWords({ wallet: { challenge, backupWords }, onAnswers, back }: Props) {
+  const [all, setAll] = useState(false);
+  const [answers, setAnswers] = useState<Record<number, string>>({});
+  const positions = all ? backupWords.map((_, at) => at + 1) : challenge;
+  const answerAt = (position: number) => answers[position] ?? '';
   return (
     <Card>
-      <Form
-        submit="Finish wallet"
-        onSubmit={() => onAnswers(answers)}
-        secondary={<Button onClick={onBack}>Back to the keycard</Button>}
-      >
+      <Form submit="Finish wallet" onSubmit={() => onAnswers(positions.map(answerAt))} secondary={back}>
+        <label className="checkbox">
+          <input type="checkbox" checked={all} onChange={(event) => setAll(event.target.checked)} />
+          <span>Check all {backupWords.length} words. This is wise if you wrote them by hand.</span>
+        </label>
         <div className="columns short">
-          {positions.map((position, index) => (
+          {positions.map((position) => (
             <Field
               key={position}
               label={`Word ${position}`}
               className="mono"
-              value={answers[index]!}
-              onChange={(word) => setAnswers(answers.with(index, word))}
+              value={answerAt(position)}
+              onChange={(word) => setAnswers((before) => ({ ...before, [position]: word }))}
             />
           ))}
         </div>

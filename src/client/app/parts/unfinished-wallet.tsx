@@ -16,8 +16,8 @@ export function UnfinishedWallet({ wallet }: { wallet: Wallet }) {
   return (
     <Notice tone="warning" title={`“${wallet.name}” was not finished`}>
       <p>
-        Its backup words were never checked, so it has given out no address. Start again with new keys, and
-        destroy any sheets, words or file from the first try.
+        Its keys were never checked, so it has given out no address. Start again with new keys, and destroy
+        any sheets, words or file from the first try.
       </p>
       <ErrorNotice error={discard.error} />
       <div className="row">

@@ -3,20 +3,29 @@ import { useState, type ReactNode } from 'react';
 import type { Wallet } from '../../../sdk/wallet.ts';
 import { Card } from '../../ui/page.tsx';
 import type { ReportProgress } from '../../ui/progress.tsx';
+import { Empty } from '../../ui/states.tsx';
 import { Loaded } from '../parts/loaded.tsx';
 import { PasswordPrompt } from '../parts/password-prompt.tsx';
 import { tercet } from '../service.ts';
 import { useWallet } from './use-wallet.ts';
 
+interface Props {
+  /** Another wallet than the one on screen. */
+  id?: string;
+  children: (wallet: Wallet) => ReactNode;
+}
+
 /** Gives its children the wallet once its seal has been checked, which after a reload needs the password. */
-export function Opened({ children }: { children: (wallet: Wallet) => ReactNode }) {
-  const { id } = useWallet();
+export function Opened({ id: otherId, children }: Props) {
+  const onScreen = useWallet();
+  const id = otherId ?? onScreen.id;
+  const passwordLost = id === onScreen.id && onScreen.passwordLost;
   const [unlocked, setUnlocked] = useState(tercet.unlocked);
   const wallet = useQuery({
     queryKey: ['opened', id],
     queryFn: () => tercet.openWallet(id),
     staleTime: 'static',
-    enabled: unlocked,
+    enabled: unlocked && !passwordLost,
   });
 
   async function unlock(password: string, report: ReportProgress) {
@@ -24,6 +33,13 @@ export function Opened({ children }: { children: (wallet: Wallet) => ReactNode }
     setUnlocked(true);
   }
 
+  if (passwordLost) {
+    return (
+      <Empty icon="lock" title="Closed since the password was reset">
+        Your new password cannot open this wallet. Its backup key can still move the money to a new one.
+      </Empty>
+    );
+  }
   if (unlocked) return <Loaded query={wallet}>{children}</Loaded>;
   return (
     <div className="with-aside">

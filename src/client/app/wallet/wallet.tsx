@@ -3,6 +3,7 @@ import { getWallet, type Wallet } from '../../../core/api/wallets.ts';
 import { Amount } from '../../ui/amount.tsx';
 import { hasCode } from '../../ui/notice.tsx';
 import { Page, StepHeading } from '../../ui/page.tsx';
+import { MoveNotice } from '../move/notice.tsx';
 import { Loaded } from '../parts/loaded.tsx';
 import { UnfinishedWallet } from '../parts/unfinished-wallet.tsx';
 import { LIVE, useApi } from '../service.ts';
@@ -30,6 +31,7 @@ export default function WalletScreen() {
           <div className="stack" key={wallet.id}>
             <title>{`${wallet.name} · Tercet`}</title>
             <Summary wallet={wallet} />
+            <MoveNotice wallet={wallet} />
             <DrillReminder wallet={wallet} />
             <nav className="tabs" aria-label="Wallet">
               {TABS.map(({ to, label }) => (

@@ -4,6 +4,7 @@ import { Amount } from '../../ui/amount.tsx';
 import { Icon } from '../../ui/icon.tsx';
 import { KeyRoles } from '../../ui/keycard/key-roles.tsx';
 import { Card, Page } from '../../ui/page.tsx';
+import { Badge } from '../../ui/states.tsx';
 import { Loaded } from '../parts/loaded.tsx';
 import { UnfinishedWallet } from '../parts/unfinished-wallet.tsx';
 import { LIVE, useApi } from '../service.ts';
@@ -51,10 +52,15 @@ function List({ wallets }: { wallets: Wallet[] }) {
   );
 }
 
-function Tile({ wallet: { id, name, balance, policy } }: { wallet: Wallet }) {
+function Tile({ wallet: { id, name, balance, policy, passwordLost, retiredAt } }: { wallet: Wallet }) {
   return (
     <Link className="card stack tight" to={`/wallets/${id}`}>
-      <h2>{name}</h2>
+      <div className="row spread">
+        <h2>{name}</h2>
+        {(retiredAt || passwordLost) && (
+          <Badge tone="warning">{retiredAt ? 'Retired' : 'Old password'}</Badge>
+        )}
+      </div>
       <p className="figure">
         <Amount sats={balance.confirmed + balance.pending} />
       </p>

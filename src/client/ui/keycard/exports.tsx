@@ -5,9 +5,9 @@ import {
   exportWallet,
   type ExportedWallet,
   type ExportFormat,
-} from '../../../../core/exports/formats.ts';
-import { Button } from '../../../ui/button.tsx';
-import { saveFile } from '../../../ui/save-file.ts';
+} from '../../../core/exports/formats.ts';
+import { Button } from '../button.tsx';
+import { saveFile } from '../save-file.ts';
 
 /** One row for each format. A format that cannot hold this wallet says why instead. */
 export function Exports({ wallet }: { wallet: Omit<ExportedWallet, 'secrets'> }) {

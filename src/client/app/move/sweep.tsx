@@ -1,0 +1,131 @@
+import { equalBytes } from '@noble/curves/utils.js';
+import { useState } from 'react';
+import { getChain } from '../../../core/api/ledger.ts';
+import { retireWallet } from '../../../core/api/wallets.ts';
+import { duration } from '../../../core/duration.ts';
+import type { PublicKey } from '../../../core/keys.ts';
+import { draftMove } from '../../../sdk/move.ts';
+import type { OwnRole } from '../../../sdk/new-wallet.ts';
+import { walletFileOf, type Wallet } from '../../../sdk/wallet.ts';
+import { Button } from '../../ui/button.tsx';
+import { Choices } from '../../ui/choices.tsx';
+import { Form } from '../../ui/form.tsx';
+import { SaveRecoveryPage } from '../../ui/keycard/save-recovery-page.tsx';
+import { saveWalletFile } from '../../ui/keycard/save-wallet-file.ts';
+import { Notice } from '../../ui/notice.tsx';
+import { Loaded } from '../parts/loaded.tsx';
+import { tercet, useApi } from '../service.ts';
+import { Confirm } from '../wallet/send/confirm.tsx';
+import { FeeChoice, feeRateOf } from '../wallet/send/fee-choice.tsx';
+import { Refusal } from '../wallet/send/refusal.tsx';
+import { useWallet } from '../wallet/use-wallet.ts';
+import { MoveStep } from './step.tsx';
+
+interface Props {
+  from: Wallet;
+  to: Wallet;
+  signers: OwnRole[];
+}
+
+export function Sweep({ from, to, signers }: Props) {
+  const { hasEncryptedUserKey, passwordLost, policy } = useWallet();
+  const chain = useApi(getChain, {});
+  const [signer, setSigner] = useState(signers[0]!);
+  const [fee, setFee] = useState<Parameters<typeof feeRateOf>[0]>({ speed: 'normal', customRate: '' });
+  const [move, setMove] = useState<Awaited<ReturnType<typeof draftMove>>>();
+  const outside = signer === 'backup' || passwordLost || !hasEncryptedUserKey;
+
+  async function draft(feeRate: number) {
+    await tercet.call(retireWallet, { params: { id: from.id } });
+    setMove(await draftMove(from, to, { feeRate, signer }));
+  }
+
+  if (move) {
+    const { payment, destination } = move;
+    return (
+      <>
+        <Notice title={`To “${to.record.name}”`}>
+          <p>
+            {destination.index === 0
+              ? 'The address must be the “First address” on the new keycard. Compare it with that paper wherever you sign.'
+              : `The address is that wallet’s receiving address at index ${destination.index}. “tercet recover addresses” lists them from its keycard.`}
+          </p>
+        </Notice>
+        <Confirm payment={payment} outside={outside} onCancelled={() => setMove(undefined)} />
+      </>
+    );
+  }
+
+  const waits = `Beyond this wallet’s limits, it needs approval from ${policy.approverEmail} and waits ${duration(policy.waitHours)}.`;
+  const remembered =
+    passwordLost && hasEncryptedUserKey ? 'Only if you remember the old password after all. ' : '';
+  const options = {
+    backup: {
+      label: 'The backup key',
+      hint: 'It signs offline, and the money goes at once, whatever the limit.',
+    },
+    user: { label: 'The user key', hint: remembered + waits },
+  };
+  return (
+    <MoveStep title={`Move everything to “${to.record.name}”`}>
+      <SharedKeys from={from} to={to} />
+      <Loaded query={chain}>
+        {(chain) => (
+          <Form
+            submit="Review the move"
+            onSubmit={() => draft(feeRateOf(fee, chain))}
+            showError={(error) => <Refusal error={error} />}
+          >
+            <Choices
+              legend="Which key signs?"
+              options={signers.map((value) => ({ value, ...options[value] }))}
+              value={signer}
+              onChange={setSigner}
+            />
+            {outside && <OfflineKit wallet={from} />}
+            <FeeChoice chain={chain} fee={fee} onChange={(part) => setFee({ ...fee, ...part })} />
+            <p className="small muted">
+              This retires “{from.record.name}”: it gives out no more addresses, and can still spend.
+            </p>
+          </Form>
+        )}
+      </Loaded>
+    </MoveStep>
+  );
+}
+
+function OfflineKit({ wallet: { record, descriptor } }: { wallet: Wallet }) {
+  return (
+    <div className="outlined stack tight">
+      <p className="small">
+        The next step gives you a PSBT to sign. A key on paper signs it in the recovery page, on a computer
+        with the network off. Take these two files there, and never type the key into this site.
+      </p>
+      <div className="row actions">
+        <SaveRecoveryPage small />
+        <Button
+          small
+          icon="download"
+          onClick={() => saveWalletFile(walletFileOf(record.name, descriptor).file)}
+        >
+          Save old wallet file
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+const related = (a: PublicKey, b: PublicKey) =>
+  equalBytes(a.publicKey, b.publicKey) || equalBytes(a.origin.fingerprint, b.origin.fingerprint);
+
+/** Keeping a device that is safe is fine. Keeping the key that was lost or seen would undo the move. */
+function SharedKeys({ from, to }: Pick<Props, 'from' | 'to'>) {
+  const kept = (['user', 'backup'] as const).filter((role) =>
+    Object.values(to.descriptor.keys).some((key) => related(key, from.descriptor.keys[role])),
+  );
+  return kept.map((role) => (
+    <Notice key={role} tone="warning" title={`The new wallet still relies on the old ${role} key`}>
+      <p>If that is the key that was lost or seen, go back and make a wallet without it.</p>
+    </Notice>
+  ));
+}

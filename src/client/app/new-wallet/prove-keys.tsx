@@ -1,0 +1,70 @@
+import { base64 } from '@scure/base';
+import { useState } from 'react';
+import { MAX_PSBT_FILE_BYTES } from '../../../core/psbt-file.ts';
+import type { NewWallet } from '../../../sdk/new-wallet.ts';
+import { Button } from '../../ui/button.tsx';
+import { FileField } from '../../ui/file-field.tsx';
+import { Exports } from '../../ui/keycard/exports.tsx';
+import { saveWalletFile } from '../../ui/keycard/save-wallet-file.ts';
+import { Card } from '../../ui/page.tsx';
+import { saveFile } from '../../ui/save-file.ts';
+import { Badge } from '../../ui/states.tsx';
+
+/** Each outside key signs the wallet's test transaction. */
+export function ProveKeys({ wallet }: { wallet: NewWallet }) {
+  const [unproved, setUnproved] = useState(wallet.unproved);
+  const { descriptor, file } = wallet;
+  const saveTest = () =>
+    saveFile('tercet-test.psbt', Uint8Array.from(base64.decode(wallet.testPsbt)), 'application/octet-stream');
+
+  return (
+    <Card>
+      <div className="stack tight">
+        <h2>1. Tell your signer about this wallet</h2>
+        <p className="small muted">
+          For a paper key, the signer is the recovery page: give it the wallet file, and choose “Sign a PSBT”.
+        </p>
+      </div>
+      <div className="row actions">
+        <Button icon="download" onClick={() => saveWalletFile(file)}>
+          Save wallet file
+        </Button>
+      </div>
+      <details>
+        <summary>Files for hardware and other wallets</summary>
+        <Exports wallet={{ name: file.name, descriptor }} />
+      </details>
+      <hr />
+      <div className="stack tight">
+        <h2>2. Sign the test there</h2>
+        <p className="small muted">
+          It sends a made-up coin back to this wallet, so it can move no money. Sign with one key at a time,
+          and save the result as a PSBT.
+        </p>
+      </div>
+      <div className="row actions">
+        <Button icon="download" onClick={saveTest}>
+          Download test PSBT
+        </Button>
+      </div>
+      <hr />
+      <h2>3. Bring it back</h2>
+      {wallet.outside.map((role) => (
+        <FileField
+          key={role}
+          label={`Test signed by the ${role} key`}
+          maxBytes={MAX_PSBT_FILE_BYTES}
+          onFile={(bytes) => {
+            wallet.proveKey(role, bytes);
+            setUnproved(wallet.unproved);
+          }}
+          hint={
+            <span role="status">
+              {unproved.includes(role) ? 'Not signed yet.' : <Badge tone="good">The {role} key works</Badge>}
+            </span>
+          }
+        />
+      ))}
+    </Card>
+  );
+}
