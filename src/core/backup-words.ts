@@ -12,10 +12,14 @@ const badWords = (message: string, details = {}) => new TercetError('invalid_wor
 
 export const newBackupWords = (): string[] => generateMnemonic(wordlist, 256).split(' ');
 
-/** Reads BIP39 words as typed from paper: any case or separator, numbered, or cut to four letters. */
-export function parseWords(text: string): string[] {
+/** Reads words of BIP39's list as typed from paper: any case or separator, numbered, or cut to four letters. */
+export function listedWords(text: string): string[] {
   if (text.length > MAX_TEXT_LENGTH) throw badWords('That is too long to be the backup words.');
-  const words = inNumberedOrder(text.normalize('NFKD').toLowerCase()).map(completeWord);
+  return inNumberedOrder(text.normalize('NFKD').toLowerCase()).map(completeWord);
+}
+
+export function parseWords(text: string): string[] {
+  const words = listedWords(text);
   if (!WORD_COUNTS.includes(words.length)) {
     throw badWords(`There are ${words.length} words here, and the backup sheet has 24.`);
   }

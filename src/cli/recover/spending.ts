@@ -1,0 +1,168 @@
+// The sweep, and the same in three steps.
+import { format, parse } from 'node:path';
+import { base64, hex } from '@scure/base';
+import { formatAmount, parseFeeRate, sum } from '../../core/amounts.ts';
+import type { Descriptor } from '../../core/descriptor.ts';
+import { TercetError } from '../../core/errors.ts';
+import type { NetworkName } from '../../core/names.ts';
+import { MAX_PSBT_FILE_BYTES, psbtFromFile } from '../../core/psbt-file.ts';
+import { parseRecipient } from '../../core/recipients.ts';
+import { countCoins, planRecovery, type Order } from '../../core/recovery/plan.ts';
+import { MAX_RAW_BYTES, readTransactions, scanTransactions } from '../../core/recovery/raw-transactions.ts';
+import { formatScanFile, MAX_SCAN_BYTES, readScanFile } from '../../core/recovery/scan-file.ts';
+import { parseGap, rangeSearched, type Scan } from '../../core/recovery/search.ts';
+import {
+  commonSigners,
+  reviewPsbt,
+  signAll,
+  signersOf,
+  transactionsText,
+} from '../../core/recovery/signing.ts';
+import type { Review, Signed } from '../../core/recovery/signing.ts';
+import { load, save } from './files.ts';
+import { gatherKeys, namesKeyFiles, type KeyOptions } from './keys.ts';
+import { lines, loadWallet, type WalletOptions } from './looking.ts';
+import { scanServer } from './scan.ts';
+import { broadcastAll, withServer } from './server.ts';
+import { parseAmountOption } from '../amount.ts';
+import { ask, print, say } from '../terminal.ts';
+
+type ScanOptions = WalletOptions & { electrum?: string; gap: string; out?: string };
+type OrderOptions = { to?: string; feeRate?: string; amount?: string };
+type SignOptions = ScanOptions &
+  OrderOptions &
+  KeyOptions & { scan?: string; funding?: string[]; psbt?: string[]; yes?: true };
+
+const misuse = (message: string) => new TercetError('invalid_request', message);
+const btc = (sats: bigint) => `${formatAmount(sats, 'btc')} BTC`;
+const summary = (found: Scan) => `${rangeSearched(found)} Found ${countCoins(found.coins)}.`;
+
+export async function sweep(options: ScanOptions & OrderOptions & KeyOptions & { broadcast?: true }) {
+  const wallet = await loadWallet(options);
+  const { descriptor } = wallet;
+  const order = readOrder(options, descriptor.network);
+  const gap = parseGap(options.gap);
+  const gather = () => gatherKeys(wallet, options, { needsTwo: true });
+  // Files are checked before the long scan. A person is asked only after seeing what they would sign.
+  const fromFiles = namesKeyFiles(options) ? await gather() : undefined;
+
+  await withServer(options.electrum, descriptor.network, async (client) => {
+    const found = await scanServer(client, descriptor, gap);
+    const { reviews, skipped } = plan(descriptor, found, order);
+    reviews.forEach(show);
+    const signed = signAll(reviews, reviews.length > 0 ? (fromFiles ?? (await gather())) : {});
+    const { transactions } = signed;
+    if (transactions.length === 0) say('There is nothing to send.');
+    else if (!options.broadcast) say('Signed, and not sent. Add --broadcast to send.');
+    else
+      await broadcastAll(
+        client,
+        transactions.map((tx) => hex.decode(tx.hex)),
+      );
+
+    const text = options.broadcast ? lines(transactions.map(({ txid }) => txid)) : transactionsText(signed);
+    print(options.json, { transactions, searched: found.searched, skipped: skipped.map(coinAsJson) }, text);
+  });
+}
+
+export async function scan(options: ScanOptions) {
+  const { descriptor } = await loadWallet(options);
+  const gap = parseGap(options.gap);
+  const found = await withServer(options.electrum, descriptor.network, (client) =>
+    scanServer(client, descriptor, gap),
+  );
+  if (options.out) await save(options.out, formatScanFile(descriptor, found));
+  const { coins, searched } = found;
+  const balance = Number(sum(coins.map(({ amount }) => amount)));
+  print(options.json, { balance, searched, coins: coins.map(coinAsJson) }, lines([summary(found)]));
+}
+
+export async function sign(options: SignOptions) {
+  const wallet = await loadWallet(options);
+  const reviews = await reviewsFor(wallet.descriptor, options);
+  if (reviews.length === 0) throw new TercetError('insufficient_funds', 'There is nothing to sign.');
+  reviews.forEach(show);
+  if (!options.yes && !/^y(es)?$/i.test((await ask('Sign this? Type yes: ', { echo: true }))?.trim() ?? '')) {
+    throw misuse('Nothing was signed.');
+  }
+  const signed = signAll(reviews, await gatherKeys(wallet, options, { signed: commonSigners(reviews) }));
+  if (signed.transactions.length > 0 && signed.psbts.length > 0) {
+    throw misuse('Some of these PSBTs were signed before and some were not. Sign the two kinds apart.');
+  }
+  if (options.out) await saveSigned(options.out, signed);
+  say(
+    signed.psbts.length > 0
+      ? 'Signed by one key. Give the PSBT to the holder of another key, or to the service.'
+      : 'Signed by two keys, and not sent. Send it with: tercet recover broadcast',
+  );
+  print(options.json, signed, options.out ? '' : transactionsText(signed) + lines(signed.psbts));
+}
+
+export async function broadcast(
+  options: { electrum?: string; network: NetworkName; json?: true },
+  paths: string[],
+) {
+  const raws = (await loadTransactions(paths)).map((tx) => tx.toBuffer());
+  const txids = await withServer(options.electrum, options.network, (client) => broadcastAll(client, raws));
+  print(options.json, { txids }, lines(txids));
+}
+
+function readOrder({ to, feeRate, amount }: OrderOptions, network: NetworkName): Order {
+  if (to === undefined || feeRate === undefined) throw misuse('Give --to and --fee-rate.');
+  const order = { to: parseRecipient(to, network), satPerKvb: parseFeeRate(feeRate) };
+  if (amount === undefined) return order;
+  return { ...order, amount: parseAmountOption(amount) };
+}
+
+async function loadTransactions(paths: string[]) {
+  const files = paths.map((path) => load(path, path, MAX_RAW_BYTES, readTransactions));
+  return (await Promise.all(files)).flat();
+}
+
+async function reviewsFor(descriptor: Descriptor, options: SignOptions): Promise<Review[]> {
+  if (options.psbt) {
+    const review = (bytes: Uint8Array) => reviewPsbt(descriptor, psbtFromFile(bytes));
+    return Promise.all(options.psbt.map((path) => load(path, path, MAX_PSBT_FILE_BYTES, review)));
+  }
+  if (!options.scan && !options.funding) throw misuse('Give --scan, --funding or --psbt.');
+  const order = readOrder(options, descriptor.network);
+  const found = options.scan
+    ? await load(options.scan, options.scan, MAX_SCAN_BYTES, (bytes) => readScanFile(bytes, descriptor))
+    : await scanTransactions(descriptor, await loadTransactions(options.funding!), parseGap(options.gap));
+  return plan(descriptor, found, order).reviews;
+}
+
+function plan(descriptor: Descriptor, found: Scan, order: Order) {
+  say(summary(found));
+  const { psbts, skipped, notes } = planRecovery(descriptor, found, order);
+  notes.forEach(say);
+  return { skipped, reviews: psbts.map((psbt) => reviewPsbt(descriptor, psbt)) };
+}
+
+function show(review: Review, at: number, all: Review[]): void {
+  const { inputs, recipients, change, fee, vsize, warnings } = review;
+  const rows = [
+    ...recipients.map(({ amount, address }) => `Pays ${btc(amount)} to ${address}`),
+    ...change.map(({ amount, index }) => `Returns ${btc(amount)} to this wallet’s change address ${index}`),
+    `Fee ${btc(fee)} (${(Number(fee) / vsize).toFixed(1)} sat/vB)`,
+    ...signersOf(review).map((role) => `Signed by the ${role} key`),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+  ];
+  say([`Transaction ${at + 1} of ${all.length} spends ${countCoins(inputs)}`, ...rows].join('\n  '));
+}
+
+const coinAsJson = <Coin extends { amount: bigint }>(coin: Coin) => ({
+  ...coin,
+  amount: Number(coin.amount),
+});
+
+/** A PSBT file holds one PSBT, so several are numbered. */
+async function saveSigned(path: string, signed: Signed): Promise<void> {
+  if (signed.psbts.length === 0) return save(path, transactionsText(signed));
+  const { dir, name, ext } = parse(path);
+  for (const [at, psbt] of signed.psbts.entries()) {
+    const numbered = signed.psbts.length > 1 ? format({ dir, name: `${name}-${at + 1}`, ext }) : path;
+    await save(numbered, base64.decode(psbt));
+    say(`Wrote ${numbered}`);
+  }
+}
