@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { operatorCommands } from './operator/commands.ts';
 import { practiceCommand } from './practice.ts';
 import { recoverCommand } from './recover/index.ts';
 import { serveCommand } from './serve.ts';
@@ -11,6 +12,7 @@ const program = new Command('tercet')
   .addCommand(serveCommand)
   .addCommand(recoverCommand)
   .addCommand(walletCommand);
+for (const command of operatorCommands) program.addCommand(command.helpGroup('For operators:'));
 
 try {
   await program.parseAsync();

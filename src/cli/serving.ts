@@ -1,37 +1,46 @@
 import { listen } from '../server/http/listen.ts';
-import { systemClock } from '../server/infra/clock.ts';
-import { openDatabase } from '../server/infra/database.ts';
 import { createLog } from '../server/infra/log.ts';
-import { MasterKeys } from '../server/infra/master-keys.ts';
-import { smtpMailer } from '../server/infra/smtp.ts';
+import { healthRoutes } from '../server/operator/health.ts';
+import { startMetrics } from '../server/operator/metrics.ts';
 import { startService } from '../server/service.ts';
+import { connectDatabase, contextOf, mailerOf, SERVING } from './connect.ts';
+import { refusePlainHttp } from './exposure.ts';
 import type { Settings } from './settings.ts';
 
-const POOL_SIZE = 20;
+const STOP_DEADLINE_MS = 25_000;
 
 /** Wires the service to the real world, and gives the function that stops it. */
 export async function startServing(settings: Settings) {
+  refusePlainHttp(settings);
+  const { TERCET_HOST: host, TERCET_METRICS_PORT: metricsPort } = settings;
   const log = createLog(settings.TERCET_LOG_LEVEL);
-  const db = openDatabase(settings.DATABASE_URL, POOL_SIZE);
-  const from = settings.TERCET_MAIL_FROM ?? `Tercet <tercet@${new URL(settings.PUBLIC_URL).hostname}>`;
+  const ctx = contextOf(settings, await connectDatabase(settings.DATABASE_URL, SERVING), log);
+  const metrics = startMetrics(ctx);
   const service = await startService({
-    db,
-    log,
-    clock: systemClock,
-    masterKeys: new MasterKeys([settings.TERCET_MASTER_KEY]),
-    network: settings.TERCET_NETWORK,
-    publicUrl: settings.PUBLIC_URL,
+    ...ctx,
     electrumUrls: settings.ELECTRUM_URL,
-    mailer: smtpMailer(settings.SMTP_URL, from),
+    mailer: mailerOf(settings),
+    middleware: [metrics.measure, healthRoutes(ctx)],
     proxies: settings.TERCET_PROXIES,
+    requestsPerMinute: settings.TERCET_RATE_LIMIT,
+    webhookAllow: settings.TERCET_WEBHOOK_ALLOW,
   });
-  const server = await listen(settings.TERCET_HOST, settings.PORT);
+  const server = await listen(host, settings.PORT);
   server.serve(service.app);
-  log.info({ port: server.port, network: settings.TERCET_NETWORK }, 'Listening');
+  const metricsServer = metricsPort ? await listen(host, metricsPort) : undefined;
+  metricsServer?.serve(metrics.app);
+  log.info({ port: server.port, network: ctx.network }, 'Listening');
 
   return async () => {
-    await server.close();
+    log.info('Stopping');
+    // Whatever hangs can be dropped: work that was not committed comes due again.
+    setTimeout(() => {
+      log.error('Work under way did not end in time');
+      process.exit(1);
+    }, STOP_DEADLINE_MS).unref();
+    await Promise.all([server.close(), metricsServer?.close()]);
     await service.stop();
-    await db.destroy();
+    await ctx.db.destroy();
+    log.info('Stopped');
   };
 }

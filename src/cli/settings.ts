@@ -1,9 +1,21 @@
 import * as z from 'zod';
 import { hex32 } from '../core/api/fields.ts';
+import { attempt } from '../core/attempt.ts';
 import { TercetError } from '../core/errors.ts';
 import { NETWORK_NAMES } from '../core/names.ts';
+import { settingSources } from './setting-sources.ts';
+import { asRange } from '../server/http/ip-ranges.ts';
 
 const url = (protocol: RegExp, form: string) => z.url({ protocol, error: `must look like ${form}` });
+
+const port = z.coerce.number('must be a port number').int().min(1).max(65535);
+
+/** One key to a line or between commas, the newest last. A copy on paper has spaces. */
+const masterKeys = z
+  .string()
+  .transform((text) => text.replace(/#.*/g, '').split(/[,\n]/))
+  .transform((entries) => entries.map((entry) => entry.replace(/[\s-]/g, '')).filter(Boolean))
+  .pipe(z.array(hex32.transform((hex) => Buffer.from(hex, 'hex'))).min(1, 'must be 32 bytes as hex'));
 
 const environment = z.object({
   DATABASE_URL: z.string().regex(/^postgres(ql)?:\/\//, 'must look like postgres://user:password@host/name'),
@@ -13,23 +25,50 @@ const environment = z.object({
     .pipe(z.array(url(/^(tcp|ssl)$/, 'ssl://host:50002'))),
   SMTP_URL: url(/^smtps?$/, 'smtps://user:password@host'),
   PUBLIC_URL: url(/^https?$/, 'https://wallet.example.com').transform((text) => new URL(text).origin),
-  PORT: z.coerce.number().int().min(1).max(65535).default(3000),
-  TERCET_NETWORK: z.enum(NETWORK_NAMES),
-  TERCET_MASTER_KEY: hex32.transform((hex) => Buffer.from(hex, 'hex')),
+  PORT: port.default(3000),
+  TERCET_NETWORK: z.string().toLowerCase().pipe(z.enum(NETWORK_NAMES)),
+  TERCET_MASTER_KEY: masterKeys,
   TERCET_HOST: z.string().default('127.0.0.1'),
   TERCET_PROXIES: z.coerce.number().int().min(0).default(0),
+  TERCET_RATE_LIMIT: z.coerce.number().int().min(1).max(1_000_000_000).optional(),
+  TERCET_WEBHOOK_ALLOW: z
+    .string()
+    .transform((list) => (list.match(/[^\s,]+/g) ?? []).map((entry) => attempt(() => asRange(entry))))
+    .pipe(z.array(z.string('must be IP addresses or CIDR ranges, like 10.0.0.0/24')))
+    .optional(),
+  TERCET_METRICS_PORT: port.optional(),
   TERCET_MAIL_FROM: z.string().optional(),
   TERCET_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
 });
 
 export type Settings = z.output<typeof environment>;
 
-/** Names every setting that is wrong, and never repeats a value: several are secrets. */
-export function readSettings(env: NodeJS.ProcessEnv): Settings {
-  const result = environment.safeParse(env);
-  if (result.success) return result.data;
-  const faults = result.error.issues.map(({ path: [name], message }) =>
-    env[name as string] ? `${String(name)}: ${message}` : `${String(name)} is not set`,
-  );
-  throw new TercetError('invalid_settings', `The settings are not usable.\n  ${faults.join('\n  ')}`);
+type Name = keyof Settings;
+
+/** Its error never repeats the value: several are secrets. */
+export function parseSetting<N extends Name>(name: N, text: string | undefined): Settings[N] {
+  const result = environment.shape[name].safeParse(text);
+  if (result.success) return result.data as Settings[N];
+  const fault = text === undefined ? `${name} is not set` : `${name}: ${result.error.issues[0]!.message}`;
+  throw new TercetError('invalid_settings', fault);
+}
+
+export const readSetting = <N extends Name>(name: N, env = process.env) =>
+  parseSetting(name, settingSources(env).textOf(name));
+
+/** Names every setting that is wrong. */
+export function readSettings(env = process.env): Settings {
+  const { textOf } = settingSources(env);
+  const settings: Partial<Record<Name, unknown>> = {};
+  const faults = [];
+  for (const name of environment.keyof().options) {
+    try {
+      settings[name] = parseSetting(name, textOf(name));
+    } catch (error) {
+      faults.push((error as Error).message);
+    }
+  }
+  if (faults.length === 0) return settings as Settings;
+  const heading = 'The settings are not usable. Set them in the environment, or run: tercet init';
+  throw new TercetError('invalid_settings', [heading, ...faults].join('\n  '));
 }

@@ -3,7 +3,7 @@ import type { Mailer } from './mail.ts';
 
 const DEADLINE_MS = 15_000;
 
-export function smtpMailer(url: string, from: string): Mailer {
+export function smtpMailer(url: string, from: string): Mailer & { verify(): Promise<true> } {
   const transport = createTransport({
     url,
     connectionTimeout: DEADLINE_MS,
@@ -11,6 +11,7 @@ export function smtpMailer(url: string, from: string): Mailer {
     socketTimeout: DEADLINE_MS,
   });
   return {
+    verify: () => transport.verify(),
     async send({ to, subject, text }) {
       try {
         await transport.sendMail({ from, to: { name: '', address: to }, subject, text });

@@ -1,0 +1,45 @@
+import { TercetError } from '../../core/errors.ts';
+import type { Tip } from '../../electrum/replies.ts';
+import type { Context } from '../../server/context.ts';
+import { pendingMigrations } from '../../server/infra/database.ts';
+import { connectDatabase, contextOf } from '../connect.ts';
+import { readSettings } from '../settings.ts';
+import * as checks from './checks.ts';
+import { counted, tell } from './session.ts';
+
+/** Changes nothing. One failure stops no check that can do without it. */
+export async function doctor({ mailTo }: { mailTo?: string }) {
+  const settings = readSettings();
+  let failures = 0;
+  async function report(name: string, check: () => checks.Finding | Promise<checks.Finding>) {
+    const [level, text] = await (async () => check())().catch(({ message }: Error) => ['FAIL', message]);
+    if (level === 'FAIL') failures++;
+    tell(`${level!.padEnd(5)} ${name}: ${text}`);
+  }
+
+  let ctx = undefined as Context | undefined;
+  let isMigrated = false;
+  await report('Settings', () => checks.checkSettings(settings));
+  await report('Database', async () => {
+    ctx = contextOf(settings, await connectDatabase(settings.DATABASE_URL));
+    isMigrated = (await pendingMigrations(ctx.db)).length === 0;
+    return checks.checkDatabase(ctx);
+  });
+  const inDatabase = {
+    'Master key': checks.checkKey,
+    Backups: checks.checkBackups,
+    Switches: checks.checkSwitches,
+  };
+  for (const [name, check] of Object.entries(inDatabase)) {
+    await report(name, () =>
+      isMigrated ? check(ctx!) : ['warn', 'Not checked until the database is in order.'],
+    );
+  }
+  const tips: Tip[] = [];
+  for (const url of settings.ELECTRUM_URL)
+    await report('Chain', () => checks.checkChain(settings, url, tips));
+  await report('Clock', () => checks.checkClock(ctx, tips));
+  await report('Mail', () => checks.checkMail(settings, mailTo));
+  await ctx?.db.destroy();
+  if (failures > 0) throw new TercetError('check_failed', `${counted(failures, 'check')} failed.`);
+}

@@ -1,0 +1,81 @@
+import { randomBytes } from 'node:crypto';
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { email } from '../../core/api/fields.ts';
+import { TercetError } from '../../core/errors.ts';
+import { NETWORK_NAMES } from '../../core/names.ts';
+import { refusePlainHttp } from '../exposure.ts';
+import { closeTerminal } from '../terminal.ts';
+import { SETTINGS_FILE } from '../setting-sources.ts';
+import { parseSetting } from '../settings.ts';
+import { chooseElectrum } from './choose-electrum.ts';
+import { askUntil, newConfirmedKey } from './questions.ts';
+import { tell } from './session.ts';
+
+const SECRETS = 'secrets';
+
+function publicUrlOf(answer: string, compose?: true) {
+  const PUBLIC_URL = parseSetting('PUBLIC_URL', answer.includes('://') ? answer : `https://${answer}`);
+  refusePlainHttp({ PUBLIC_URL, TERCET_HOST: compose ? '0.0.0.0' : '127.0.0.1', TERCET_PROXIES: 1 });
+  return PUBLIC_URL;
+}
+
+function senderOf(answer: string) {
+  if (email.safeParse(answer).success && !/[#$'`]/.test(answer)) return answer;
+  throw new TercetError('invalid_settings', 'Give one plain address, such as wallet@example.com.');
+}
+
+const askSecret = (name: 'DATABASE_URL' | 'SMTP_URL', question: string) =>
+  askUntil(`${question}; it is not shown: `, (answer) => parseSetting(name, answer), { echo: false });
+
+async function interview(compose?: true) {
+  const network = await askUntil(`Network (${NETWORK_NAMES.join(', ')}): `, (answer) =>
+    parseSetting('TERCET_NETWORK', answer),
+  );
+  const publicUrl = await askUntil(
+    'The address that people will open (https://wallet.example.com): ',
+    (answer) => publicUrlOf(answer, compose),
+  );
+  const password = randomBytes(24).toString('hex');
+  const database = compose
+    ? { 'database-password': password, 'database-url': `postgres://tercet:${password}@postgres/tercet` }
+    : { 'database-url': await askSecret('DATABASE_URL', 'Database (postgres://user:password@host/name)') };
+  const smtpUrl = await askSecret('SMTP_URL', 'Mail server (smtps://user:password@host)');
+  const sender = await askUntil('The address that mail comes from: ', senderOf);
+  const electrumUrls = await chooseElectrum(network);
+  return {
+    secrets: { ...database, 'smtp-url': smtpUrl, 'master-key': await newConfirmedKey() },
+    settings: {
+      TERCET_NETWORK: network,
+      PUBLIC_URL: publicUrl,
+      TERCET_PROXIES: publicUrl.startsWith('https:') ? 1 : 0,
+      ...(publicUrl.startsWith('http:') && { PORT: new URL(publicUrl).port || 80 }),
+      ELECTRUM_URL: electrumUrls.join(','),
+      TERCET_MAIL_FROM: sender,
+      DATABASE_URL_FILE: `${SECRETS}/database-url`,
+      SMTP_URL_FILE: `${SECRETS}/smtp-url`,
+      TERCET_MASTER_KEY_FILE: `${SECRETS}/master-key`,
+    },
+  };
+}
+
+export async function init({ compose }: { compose?: true }) {
+  const taken = [SETTINGS_FILE, SECRETS].find((name) => existsSync(name));
+  if (taken) {
+    throw new TercetError(
+      'already_set_up',
+      `${taken} exists already. Edit it, or run this in another folder.`,
+    );
+  }
+  const { secrets, settings } = await interview(compose).finally(closeTerminal);
+
+  mkdirSync(SECRETS, { mode: 0o700 });
+  for (const [name, secret] of Object.entries(secrets)) {
+    writeFileSync(`${SECRETS}/${name}`, `${secret}\n`, { flag: 'wx', flush: true });
+    // Containers read the mounted files as other users. On this machine the folder keeps others out.
+    chmodSync(`${SECRETS}/${name}`, compose ? 0o644 : 0o600);
+  }
+  const lines = Object.entries(settings).map(([name, value]) => `${name}=${value}\n`);
+  writeFileSync(SETTINGS_FILE, lines.join(''), { flag: 'wx' });
+  tell(`Wrote ${SETTINGS_FILE} and ${SECRETS}/.`);
+  tell(compose ? 'Next: docker compose up -d' : 'Next: tercet doctor, then tercet serve');
+}

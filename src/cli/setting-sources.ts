@@ -1,0 +1,47 @@
+// Where a setting's text comes from: the environment, then the settings file, either of which may name a secret's file.
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { TercetError } from '../core/errors.ts';
+import { textOf } from '../core/text.ts';
+
+export const SETTINGS_FILE = 'tercet.env';
+const SECRETS = ['DATABASE_URL', 'SMTP_URL', 'TERCET_MASTER_KEY'];
+
+/** The error leaves the path out, since a secret may have been put in its place. */
+function read(setting: string, path: string): string {
+  try {
+    return textOf(readFileSync(path)).replace(/\r\n?/g, '\n');
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new TercetError('invalid_settings', `The file that ${setting} names cannot be read (${code}).`);
+  }
+}
+
+export function settingSources(env: NodeJS.ProcessEnv) {
+  const sources = [{ values: env, folder: '.' }];
+  const path = env.TERCET_SETTINGS || (existsSync(SETTINGS_FILE) && SETTINGS_FILE);
+  if (path)
+    sources.push({
+      values: parseEnv(read('TERCET_SETTINGS', path)) as NodeJS.ProcessEnv,
+      folder: dirname(path),
+    });
+
+  function locate(name: string): { value?: string; file?: string } {
+    for (const { values, folder } of sources) {
+      const value = values[name]?.trim();
+      const file = SECRETS.includes(name) && values[`${name}_FILE`]?.trim();
+      if (value && file) throw new TercetError('invalid_settings', `Set ${name} or ${name}_FILE, not both.`);
+      if (value) return { value };
+      if (file) return { file: resolve(folder, file) };
+    }
+    return {};
+  }
+  return {
+    fileOf: (name: string) => locate(name).file,
+    textOf(name: string) {
+      const { value, file } = locate(name);
+      return file ? read(`${name}_FILE`, file).trim() : value;
+    },
+  };
+}
