@@ -63,6 +63,11 @@ export const history = z.array(
 );
 export type History = z.output<typeof history>;
 
+/** From a history. Only entries in the mempool have a fee, and not with every server. */
+export const mempoolFees = z.array(
+  z.object({ tx_hash: hash, fee: z.int().min(0).optional().catch(undefined) }),
+);
+
 /** The server's amounts are left out: only the hashed transaction proves one. */
 export const unspent = z.array(
   z

@@ -33,7 +33,7 @@ export function readOrder({ maxFee, ...order }: PaymentOrder, network: NetworkNa
   return { request: { ...order, recipients }, maxFee };
 }
 
-export function checkPayment(inspection: Inspection, { request, maxFee }: Intent) {
+export function checkPayment(inspection: Inspection, { request }: Intent) {
   const sweeps = request.recipients.some(({ amount }) => amount === 'all');
   const recipients = matchRecipients(inspection, request);
   if (inspection.change.length > (sweeps ? 0 : 1)) {
@@ -42,19 +42,19 @@ export function checkPayment(inspection: Inspection, { request, maxFee }: Intent
   if (request.coins) checkChosenCoins(inspection, request.coins);
   else if (!sweeps) checkNoSpareCoins(inspection);
   checkFee(inspection, recipients, request.feeRate);
-  if (maxFee !== undefined && inspection.fee > maxFee) {
-    throw new TercetError(
-      'fee_over_maximum',
-      `The fee would be ${inspection.fee} sat, above the ${maxFee} allowed.`,
-      {
-        fee: Number(inspection.fee),
-      },
-    );
-  }
+}
+
+export function checkMaxFee({ fee }: Inspection, maxFee?: bigint) {
+  if (maxFee === undefined || fee <= maxFee) return;
+  const message = `The fee would be ${fee} sat, above the ${maxFee} allowed.`;
+  throw new TercetError('fee_over_maximum', message, { fee: Number(fee) });
 }
 
 /** Pairs every output that is not change with one ordered recipient, and leaves neither over. */
-function matchRecipients({ recipients: outputs }: Inspection, { recipients: ordered }: PaymentRequest) {
+export function matchRecipients(
+  { recipients: outputs }: Inspection,
+  { recipients: ordered }: Pick<PaymentRequest, 'recipients'>,
+) {
   const wrong = () =>
     mismatch('payment', 'The transaction does not pay the recipients and amounts that you gave.');
   if (outputs.length !== ordered.length) throw wrong();
@@ -70,7 +70,7 @@ function matchRecipients({ recipients: outputs }: Inspection, { recipients: orde
   });
 }
 
-function checkChosenCoins({ inputs }: Inspection, coins: Outpoint[]) {
+export function checkChosenCoins({ inputs }: Inspection, coins: Outpoint[]) {
   const chosen = new Set(coins.map((coin) => outpointKey(coin).toLowerCase()));
   if (inputs.length !== chosen.size || !inputs.every((input) => chosen.has(outpointKey(input)))) {
     throw mismatch('payment', 'The transaction does not spend the coins that you chose.');
@@ -78,12 +78,12 @@ function checkChosenCoins({ inputs }: Inspection, coins: Outpoint[]) {
 }
 
 /** Needless inputs burn fees at an honest rate. An address's coins count as one: privacy spends them together. */
-function checkNoSpareCoins({ inputs, change }: Inspection) {
+export function checkNoSpareCoins({ inputs, change }: Inspection, leastChange = 0n) {
   const byAddress = new Map<string, bigint>();
   for (const { derived, amount } of inputs) {
     byAddress.set(derived.address, (byAddress.get(derived.address) ?? 0n) + amount);
   }
-  const returned = sum(change.map(({ amount }) => amount));
+  const returned = sum(change.map(({ amount }) => amount)) - leastChange;
   if ([...byAddress.values()].some((amount) => amount <= returned)) {
     throw mismatch(
       'fee',
@@ -93,7 +93,7 @@ function checkNoSpareCoins({ inputs, change }: Inspection) {
 }
 
 /** Plans the payment again from the same coins. The fee must agree to the satoshi, dust change included. */
-function checkFee(
+export function checkFee(
   { descriptor, inputs, fee }: Inspection,
   recipients: PlanRequest['recipients'],
   feeRate: number,

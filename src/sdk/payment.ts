@@ -1,8 +1,10 @@
 import * as withdrawals from '../core/api/withdrawals.ts';
 import type { OnProgress } from '../core/crypto/scrypt.ts';
 import { TercetError } from '../core/errors.ts';
+import type { PrivateKey } from '../core/keys.ts';
+import { psbtFromFile } from '../core/psbt-file.ts';
 import { readPsbt, unsignedPsbt, type Inspection } from '../core/tx/inspect.ts';
-import { signPsbt } from '../core/tx/sign.ts';
+import { signPsbt, takeSignatures } from '../core/tx/sign.ts';
 import type { Call, SecondFactor } from './api.ts';
 import { mismatch } from './mismatch.ts';
 import { predictTxid, reviewOf, type Review } from './review.ts';
@@ -21,6 +23,7 @@ export class Payment {
   #authorized = false;
   #encryptedUserKey?: string;
   #signedPsbt?: string;
+  #attachedPsbt?: string;
 
   constructor(
     call: Call,
@@ -54,6 +57,11 @@ export class Payment {
     return this.#signedPsbt !== undefined;
   }
 
+  /** Whether `attach` has taken an outside signature. */
+  get attached(): boolean {
+    return this.#attachedPsbt !== undefined;
+  }
+
   /** Spends a second factor on this withdrawal. A spending token skips this step. */
   async authorize(factor: SecondFactor) {
     const answer = await this.#call(withdrawals.authorizeWithdrawal, {
@@ -67,6 +75,26 @@ export class Payment {
   /** Unlocks the user key, signs and submits. It is safe to repeat, and needs no new second factor. */
   async sign(password: string, onProgress?: OnProgress): Promise<PaymentState> {
     this.#signedPsbt ??= await this.#signLocally(password, onProgress);
+    return this.submit();
+  }
+
+  /** The same with a key that is unlocked already. */
+  async signWith(key: PrivateKey): Promise<PaymentState> {
+    this.#signedPsbt ??= signPsbt(this.#inspection, 'user', key);
+    return this.submit();
+  }
+
+  /** Takes the PSBT as an outside signer saved it, if the right key signed this very transaction. */
+  attach(file: Uint8Array | string): void {
+    const psbt = psbtFromFile(file);
+    takeSignatures(this.#inspection, readPsbt(psbt), this.#state.signer);
+    this.#attachedPsbt = psbt;
+  }
+
+  /** Hands in the attached signature, after `authorize`. It is safe to repeat. */
+  async submit(): Promise<PaymentState> {
+    this.#signedPsbt ??= this.#attachedPsbt;
+    if (!this.#signedPsbt) throw new TercetError('missing_signature', 'Attach the signed PSBT first.');
     try {
       const request = { params: { id: this.id }, body: { psbt: this.#signedPsbt } };
       return this.#adopt(await this.#call(withdrawals.submitSignature, request));
@@ -74,6 +102,21 @@ export class Payment {
       if (error instanceof TercetError) error.details.withdrawalId = this.id;
       throw error;
     }
+  }
+
+  /** This payment or, if it lapsed while it was being signed elsewhere, a new draft of the same transaction. */
+  async renew(): Promise<Payment> {
+    const withdrawal = await this.#call(withdrawals.resumeWithdrawal, {
+      params: { id: this.#state.walletId },
+      body: { unsignedTxid: this.#inspection.intentId },
+    });
+    if (withdrawal.id === this.id) {
+      this.#adopt(withdrawal);
+      return this;
+    }
+    const renewed = new Payment(this.#call, withdrawal, this.#inspection, this.#encryptedUserKey);
+    renewed.#attachedPsbt = this.#attachedPsbt;
+    return renewed;
   }
 
   async refresh(): Promise<PaymentState> {

@@ -1,18 +1,32 @@
-import { listCoins } from '../core/api/ledger.ts';
+import { listAddresses, newAddresses, type AddressNotes } from '../core/api/addresses.ts';
+import * as fees from '../core/api/fees.ts';
+import { listCoins, listHistory } from '../core/api/ledger.ts';
 import type { QueryOf } from '../core/api/route.ts';
+import { createSplit } from '../core/api/splits.ts';
 import * as wallets from '../core/api/wallets.ts';
 import * as withdrawals from '../core/api/withdrawals.ts';
 import type { OnProgress } from '../core/crypto/scrypt.ts';
 import { derive, type Descriptor } from '../core/descriptor.ts';
 import { TercetError } from '../core/errors.ts';
-import { RECEIVE, type Branch } from '../core/names.ts';
+import { CHANGE, RECEIVE, type Branch } from '../core/names.ts';
+import { psbtFromFile } from '../core/psbt-file.ts';
+import type { Outpoint } from '../core/tx/ids.ts';
+import { readPsbt, type Inspection } from '../core/tx/inspect.ts';
 import { formatWalletFile, type WalletFile } from '../core/wallet-file.ts';
 import type { Call, SecondFactor } from './api.ts';
+import { checkChild, checkConsolidation, checkSpeedUp, checkTakeBack, type FeeOrder } from './fee-checks.ts';
 import { mismatch } from './mismatch.ts';
-import { checkPayment, readOrder, type PaymentOrder } from './order.ts';
+import { checkMaxFee, checkPayment, readOrder, type PaymentOrder } from './order.ts';
+import { Payer } from './payer.ts';
 import { Payment } from './payment.ts';
 import { inspectDraft } from './review.ts';
-import { withUserKey, type Unlocking } from './user-key.ts';
+import { checkSplit, type SplitOrder } from './split.ts';
+import { openUserKey, reencryptUserKey, withUserKey, type Unlocking } from './user-key.ts';
+
+interface Keyed {
+  /** With the same key and request, a repeated call gives the first one's result. */
+  idempotencyKey?: string;
+}
 
 /** A wallet whose descriptor is known to be the owner's. All that the service says is held against it. */
 export class Wallet {
@@ -41,8 +55,52 @@ export class Wallet {
     return this.#own(RECEIVE, await this.#call(wallets.currentAddress, { params: { id: this.id } }));
   }
 
-  async newAddress() {
-    return this.#own(RECEIVE, await this.#call(wallets.newAddress, { params: { id: this.id }, body: {} }));
+  async newAddress({ idempotencyKey, ...body }: AddressNotes & Keyed = {}) {
+    return this.#own(
+      RECEIVE,
+      await this.#call(wallets.newAddress, { params: { id: this.id }, body, idempotencyKey }),
+    );
+  }
+
+  /** One address for each item, in order. */
+  async newAddresses(items: AddressNotes[], { idempotencyKey }: Keyed = {}) {
+    const issued = await this.#call(newAddresses, {
+      params: { id: this.id },
+      body: { items },
+      idempotencyKey,
+    });
+    if (
+      issued.items.length !== items.length ||
+      new Set(issued.items.map(({ index }) => index)).size < items.length
+    ) {
+      throw mismatch('address', 'The service did not give each item an address of its own.');
+    }
+    return issued.items.map((item) => this.#own(RECEIVE, item));
+  }
+
+  /** As of now, in the service's words. */
+  async balance() {
+    return (await this.#call(wallets.getWallet, { params: { id: this.id } })).balance;
+  }
+
+  /** One page, newest first, in the service's words. */
+  history(query?: QueryOf<typeof listHistory>) {
+    return this.#call(listHistory, { params: { id: this.id }, query });
+  }
+
+  /** Opens the wallet file's key once, for a program that pays with a spending token. */
+  async unlock(password: string): Promise<Payer> {
+    const encryptedUserKey = this.#ownEncryptedKey;
+    if (!encryptedUserKey)
+      throw new TercetError('no_user_key', 'This needs a wallet file that holds the user key.');
+    return new Payer(this, await openUserKey(this.descriptor, { encryptedUserKey, password }));
+  }
+
+  /** One page of the addresses that have been issued or paid, each derived here. */
+  async addresses(query?: QueryOf<typeof listAddresses>) {
+    const page = await this.#call(listAddresses, { params: { id: this.id }, query });
+    const branch = query?.kind === 'change' ? CHANGE : RECEIVE;
+    return { ...page, items: page.items.map((item) => this.#own(branch, item)) };
   }
 
   /** One page of unspent coins. Their addresses are checked here, their amounts when they are spent. */
@@ -52,20 +110,58 @@ export class Wallet {
   }
 
   /** Has the service build a payment, and refuses it unless its bytes do just what was ordered. */
-  async draft(order: PaymentOrder): Promise<Payment> {
+  async draft({ idempotencyKey, ...order }: PaymentOrder & Keyed): Promise<Payment> {
     const intent = readOrder(order, this.descriptor.network);
     const withdrawal = await this.#call(withdrawals.createWithdrawal, {
       params: { id: this.id },
       body: intent.request,
+      idempotencyKey,
     });
-    try {
-      const inspection = inspectDraft(withdrawal.psbt, this.descriptor);
-      checkPayment(inspection, intent);
-      return new Payment(this.#call, withdrawal, inspection, this.#ownEncryptedKey);
-    } catch (refusal) {
-      await this.#release(withdrawal.id);
-      throw refusal;
-    }
+    return this.#accept(withdrawal, intent.maxFee, (draft) => checkPayment(draft, intent));
+  }
+
+  /** Drafts a split of the largest free coin into `count` equal ones. */
+  async draftSplit({ idempotencyKey, ...body }: SplitOrder & Keyed): Promise<Payment> {
+    const withdrawal = await this.#call(createSplit, { params: { id: this.id }, body, idempotencyKey });
+    return this.#accept(withdrawal, undefined, (draft) => checkSplit(draft, body));
+  }
+
+  /** Drafts a replacement of a sent withdrawal that pays the same recipients at a higher rate (RBF). */
+  async speedUp(id: string, { maxFee, ...body }: FeeOrder): Promise<Payment> {
+    const original = await this.#inspectWithdrawal(id);
+    const answer = await this.#call(fees.speedUpWithdrawal, { params: { id }, body });
+    const { original: signed, ...withdrawal } = answer;
+    return this.#accept(withdrawal, maxFee, (draft) => checkSpeedUp(draft, original, signed, body.feeRate));
+  }
+
+  /** Drafts a replacement that returns a sent withdrawal's money. Whichever of the two confirms, stands. */
+  async takeBack(id: string, { maxFee, ...body }: FeeOrder): Promise<Payment> {
+    const original = await this.#inspectWithdrawal(id);
+    const withdrawal = await this.#call(fees.takeBackWithdrawal, { params: { id }, body });
+    return this.#accept(withdrawal, maxFee, (draft) => checkTakeBack(draft, original, body.feeRate));
+  }
+
+  /** Drafts a child whose fee lifts an unconfirmed deposit or payment to `feeRate`. */
+  async cpfp(order: FeeOrder & { txid: string }): Promise<Payment> {
+    const { maxFee, ...body } = order;
+    const { lineage, ...withdrawal } = await this.#call(fees.createCpfp, { params: { id: this.id }, body });
+    return this.#accept(withdrawal, maxFee, (draft) => checkChild(draft, lineage, order));
+  }
+
+  /** Drafts a merge of these coins into one, or else of the smallest, as the service chooses. */
+  async consolidate({ maxFee, ...body }: FeeOrder & { coins?: Outpoint[] }): Promise<Payment> {
+    const withdrawal = await this.#call(fees.createConsolidation, { params: { id: this.id }, body });
+    return this.#accept(withdrawal, maxFee, (draft) => checkConsolidation(draft, body));
+  }
+
+  /** Picks up the withdrawal that a signed PSBT came from, even an expired one, with the signature attached. */
+  async resume(file: Uint8Array | string): Promise<Payment> {
+    const body = { unsignedTxid: readPsbt(psbtFromFile(file)).intentId };
+    const withdrawal = await this.#call(withdrawals.resumeWithdrawal, { params: { id: this.id }, body });
+    const inspection = inspectDraft(withdrawal.psbt, this.descriptor);
+    const payment = new Payment(this.#call, withdrawal, inspection, this.#ownEncryptedKey);
+    payment.attach(file);
+    return payment;
   }
 
   /** Picks up a withdrawal. There is no order to hold it against, so show its `review` before signing. */
@@ -108,6 +204,40 @@ export class Wallet {
   async exportFile(key?: Unlocking) {
     if (key) await withUserKey(this.descriptor, key, () => {});
     return walletFileOf(this.record.name, this.descriptor, key?.encryptedUserKey);
+  }
+
+  /** The wallet file with its key under `passphrase`, so that a server never holds the owner's password. */
+  async exportFileUnder(passphrase: string, key: Unlocking) {
+    if (passphrase.normalize('NFC') === key.password.normalize('NFC')) {
+      throw new TercetError('same_password', 'Choose a passphrase that is not your password.');
+    }
+    return walletFileOf(
+      this.record.name,
+      this.descriptor,
+      await reencryptUserKey(this.descriptor, key, passphrase),
+    );
+  }
+
+  async #inspectWithdrawal(id: string): Promise<Inspection> {
+    const { psbt } = await this.#call(withdrawals.getWithdrawal, { params: { id } });
+    return inspectDraft(psbt, this.descriptor);
+  }
+
+  /** Gives a new draft as a payment if its bytes pass `check`, and otherwise frees its coins. */
+  async #accept(
+    withdrawal: withdrawals.Withdrawal,
+    maxFee: bigint | undefined,
+    check: (draft: Inspection) => void,
+  ) {
+    try {
+      const inspection = inspectDraft(withdrawal.psbt, this.descriptor);
+      check(inspection);
+      checkMaxFee(inspection, maxFee);
+      return new Payment(this.#call, withdrawal, inspection, this.#ownEncryptedKey);
+    } catch (refusal) {
+      await this.#release(withdrawal.id);
+      throw refusal;
+    }
   }
 
   #own<Claim extends { address: string; index: number }>(branch: Branch, claim: Claim): Claim {

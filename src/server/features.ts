@@ -9,6 +9,7 @@ import { addressEndpoints } from './addresses/routes.ts';
 import { coinEndpoints } from './coins/routes.ts';
 import { contactEndpoints } from './contacts/routes.ts';
 import { auditEndpoints } from './events/audit.ts';
+import { feedEndpoints } from './events/feed.ts';
 import {
   applyAddPasskey,
   applyAuthenticator,
@@ -18,6 +19,7 @@ import {
 } from './factors/changes.ts';
 import { enrolmentEndpoints } from './factors/enrolment.ts';
 import { feeEndpoints } from './fees/routes.ts';
+import { historyEndpoints } from './history/routes.ts';
 import type { Endpoint } from './http/endpoint.ts';
 import { labelEndpoints } from './labels/routes.ts';
 import { ledgerEndpoints } from './ledger/routes.ts';
@@ -32,8 +34,11 @@ import { applyPolicy, policyEndpoints } from './policy/routes.ts';
 import { tokenEndpoints } from './tokens/routes.ts';
 import { creationEndpoints } from './wallets/creation.ts';
 import { walletEndpoints } from './wallets/routes.ts';
+import { webhookEndpoints } from './webhooks/routes.ts';
 import { applyWithdrawal } from './withdrawals/cosign.ts';
+import { resumeEndpoint } from './withdrawals/resume.ts';
 import { withdrawalEndpoints } from './withdrawals/routes.ts';
+import { splitEndpoint } from './withdrawals/split.ts';
 
 export const featureEndpoints: Endpoint[] = [
   ...signUpEndpoints,
@@ -43,7 +48,10 @@ export const featureEndpoints: Endpoint[] = [
   ...walletEndpoints,
   ...addressEndpoints,
   ...ledgerEndpoints,
+  ...historyEndpoints,
   ...withdrawalEndpoints,
+  splitEndpoint,
+  resumeEndpoint,
   ...feeEndpoints,
   ...coinEndpoints,
   ...labelEndpoints,
@@ -59,6 +67,8 @@ export const featureEndpoints: Endpoint[] = [
   ...contactEndpoints,
   ...auditEndpoints,
   ...tokenEndpoints,
+  ...feedEndpoints,
+  ...webhookEndpoints,
 ];
 
 export const appliers: Appliers = {

@@ -3,6 +3,7 @@ import { getInfo } from '../core/api/info.ts';
 import { sweepActions } from './actions/sweep.ts';
 import type { Context } from './context.ts';
 import { appliers, featureEndpoints } from './features.ts';
+import { cpfpEndpoint } from './fees/routes.ts';
 import { createApp } from './http/app.ts';
 import { endpoint, type Endpoint } from './http/endpoint.ts';
 import { MINUTE } from './infra/clock.ts';
@@ -12,7 +13,9 @@ import { Jobs } from './infra/jobs.ts';
 import { sendDueMail, type Mailer } from './infra/mail.ts';
 import { startLedger } from './ledger/watcher.ts';
 import { sendDueDigests } from './notices/digest.ts';
+import { checkInstallation, claimInstallation } from './operator/start-checks.ts';
 import { onChainChange } from './wallets/on-chain-change.ts';
+import { startDeliveries } from './webhooks/deliver.ts';
 import { broadcastDue } from './withdrawals/broadcast.ts';
 import { expireDrafts } from './withdrawals/states.ts';
 
@@ -32,15 +35,19 @@ export async function startService(parts: ServiceParts) {
   const jobs = new Jobs(parts.log);
   const ctx: Context = { ...shared, jobs };
   await migrate(ctx.db);
+  await checkInstallation(ctx);
 
   const ledger = await startLedger(ctx, {
     electrumUrls,
     onWalletChange: (trx, wallet, changes) => onChainChange(ctx, trx, wallet, changes),
   });
   jobs.adopt('ledger', ledger);
+  // Only now, so that a network which the Electrum server contradicts does not stick to a new database.
+  await claimInstallation(ctx);
   jobs.start('mail', 1000, () => sendDueMail(ctx, mailer));
   jobs.start('actions', 2000, () => sweepActions(ctx, appliers));
   jobs.start('broadcast', 1000, () => broadcastDue(ctx, (raw) => ledger.broadcast(raw)));
+  jobs.adopt('webhooks', startDeliveries(ctx));
   jobs.start('drafts', 10_000, () => expireDrafts(ctx));
   jobs.start('digests', MINUTE, () => sendDueDigests(ctx));
   jobs.start('housekeeping', 10 * MINUTE, () => deleteExpiredRows(ctx));
@@ -51,7 +58,12 @@ export async function startService(parts: ServiceParts) {
     electrumUrl: practice && electrumUrls[0],
     now: ctx.clock.now(),
   }));
-  const endpoints = [info, ...featureEndpoints, ...(practice?.endpoints ?? [])];
+  const endpoints = [
+    info,
+    ...featureEndpoints,
+    cpfpEndpoint(ledger.mempoolFee),
+    ...(practice?.endpoints ?? []),
+  ];
 
   return {
     ctx,

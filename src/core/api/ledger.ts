@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { feeRate, id, outpoint, page, pageQuery, sats, signedSats, time } from './fields.ts';
+import { feeRate, hex32, id, line, outpoint, page, pageQuery, sats, signedSats, time } from './fields.ts';
 import { route } from './route.ts';
 
 export const getChain = route({
@@ -28,9 +28,16 @@ export const historyEntry = z.object({
   height: z.int().nullable(),
   confirmations: z.int(),
   seenAt: time,
+  /** The time in its block's header. */
+  minedAt: time.nullable(),
   /** The wallet's addresses that a deposit paid, or the others that a spend paid. */
   addresses: z.array(z.string()),
   withdrawalId: id.nullable(),
+  label: z.string().nullable(),
+  /** For those of `addresses` that have a label or a reference. */
+  addressLabels: z.array(
+    z.object({ address: z.string(), label: z.string().nullable(), reference: z.string().nullable() }),
+  ),
 });
 export type HistoryEntry = z.output<typeof historyEntry>;
 
@@ -39,12 +46,82 @@ export const listHistory = route({
   path: '/wallets/:id/transactions',
   summary: 'List transactions, newest first',
   access: 'read',
-  query: z.object({ ...pageQuery }),
+  query: z.object({
+    ...pageQuery,
+    search: line(300)
+      .optional()
+      .describe('Words of a label, a whole reference, an address, an amount, or the start of a txid'),
+    direction: z.enum(['in', 'out']).optional(),
+    status: historyEntry.shape.status.optional(),
+    from: time.optional().describe('Seen at or after'),
+    to: time.optional().describe('Seen before'),
+  }),
   response: page(historyEntry).extend({
     /** Addresses whose history the Electrum server withholds, so that their figures may be out of date. */
     unreadableAddresses: z.array(z.string()),
   }),
 });
+
+export const transactionDetail = historyEntry.extend({
+  vsize: z.int(),
+  coinbase: z.boolean(),
+  /** For a reversed one: the wallet's transaction that spends the same coins. */
+  replacedBy: hex32.nullable(),
+  /** The wallet's coins among its inputs. */
+  spent: z.array(outpoint.extend({ amount: sats })),
+  outputs: z.array(
+    z.object({
+      vout: z.int(),
+      amount: sats,
+      address: z.string().nullable(),
+      /** Null unless the address is the wallet's. */
+      path: z.object({ branch: z.literal([0, 1]), index: z.int() }).nullable(),
+      label: z.string().nullable(),
+    }),
+  ),
+});
+export type TransactionDetail = z.output<typeof transactionDetail>;
+
+export const getTransaction = route({
+  method: 'get',
+  path: '/wallets/:id/transactions/:txid',
+  summary: 'Read a transaction, with its coins and outputs',
+  access: 'read',
+  response: transactionDetail,
+});
+
+export const balancePoint = z.object({ at: time, change: signedSats, balance: signedSats });
+export type BalancePoint = z.output<typeof balancePoint>;
+
+export const listBalances = route({
+  method: 'get',
+  path: '/wallets/:id/balances',
+  summary: 'Tell how the balance has moved, oldest first, pending transactions included',
+  access: 'read',
+  query: z.object({
+    per: z
+      .enum(['transaction', 'day'])
+      .optional()
+      .describe('After each of the last 100 transactions (the default), or each UTC day that had any'),
+    from: time.optional(),
+  }),
+  response: z.object({ items: z.array(balancePoint) }),
+});
+
+const listedCoin = outpoint.extend({
+  amount: sats,
+  address: z.string(),
+  branch: z.literal([0, 1]),
+  index: z.int(),
+  confirmations: z.int(),
+  status: z
+    .enum(['free', 'reserved', 'confirming'])
+    .describe('`reserved` by an open withdrawal; `confirming` until it can be spent'),
+  frozen: z.boolean(),
+  label: z.string().nullable(),
+  sourceLabel: z.string().nullable().describe('The label of its transaction, or else of its address'),
+});
+export type ListedCoin = z.output<typeof listedCoin>;
 
 export const listCoins = route({
   method: 'get',
@@ -52,13 +129,5 @@ export const listCoins = route({
   summary: 'List unspent coins',
   access: 'read',
   query: z.object({ ...pageQuery }),
-  response: page(
-    outpoint.extend({
-      amount: sats,
-      address: z.string(),
-      branch: z.literal([0, 1]),
-      index: z.int(),
-      confirmations: z.int(),
-    }),
-  ),
+  response: page(listedCoin),
 });

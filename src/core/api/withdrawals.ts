@@ -3,6 +3,7 @@ import { MAX_RECIPIENTS } from '../limits.ts';
 import {
   encryptedKey,
   feeRate,
+  hex32,
   id,
   line,
   outpoint,
@@ -62,13 +63,15 @@ export type WithdrawalSummary = z.output<typeof withdrawalSummary>;
 export const withdrawal = withdrawalSummary.extend({ psbt: psbt.describe('Base64, unsigned') });
 export type Withdrawal = z.output<typeof withdrawal>;
 
-const options = {
+export const draftOptions = {
   allowWait: z
     .boolean()
     .optional()
     .describe('Outside the policy, wait for approval instead of being refused'),
   signer: signer.optional().describe('The key that signs first. Default `user`'),
 };
+
+export const chosenCoins = z.array(outpoint).min(1).max(1000);
 
 export const payment = z.object({
   recipients: z
@@ -81,12 +84,12 @@ export const payment = z.object({
     .min(1)
     .max(MAX_RECIPIENTS),
   feeRate,
-  coins: z.array(outpoint).min(1).max(1000).optional().describe('Spend exactly these'),
-  ...options,
+  coins: chosenCoins.optional().describe('Spend exactly these, even if frozen'),
+  ...draftOptions,
 });
 export type Payment = z.output<typeof payment>;
 
-const request = z.xor([z.object({ psbt, ...options }), payment]);
+const request = z.xor([z.object({ psbt, ...draftOptions }), payment]);
 export type WithdrawalRequest = z.output<typeof request>;
 
 export const createWithdrawal = route({
@@ -108,6 +111,15 @@ export const previewWithdrawal = route({
   body: request,
   response: withdrawalReading,
   large: true,
+});
+
+export const resumeWithdrawal = route({
+  method: 'post',
+  path: '/wallets/:id/withdrawals/resume',
+  summary: 'Find the withdrawal that a PSBT came from, and draft it again if it expired or was cancelled',
+  access: 'spend',
+  body: z.object({ unsignedTxid: hex32.describe("The txid of the PSBT's unsigned transaction") }),
+  response: withdrawal,
 });
 
 export const listWithdrawals = route({

@@ -14,6 +14,10 @@ export function intentId(tx: Transaction): string {
 }
 
 export const outpointKey = ({ txid, vout }: Outpoint) => `${txid}:${vout}`;
+export const outpointOf = (key: string): Outpoint => ({
+  txid: key.slice(0, 64),
+  vout: Number(key.slice(65)),
+});
 
 // Txids are shown in the reverse of their byte order.
 export const txidOf = (hash: Uint8Array) => hex.encode(hash.toReversed());

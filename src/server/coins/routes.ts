@@ -1,3 +1,37 @@
-import type { Endpoint } from '../http/endpoint.ts';
+import { toSatPerKvb } from '../../core/amounts.ts';
+import { createConsolidation } from '../../core/api/fees.ts';
+import { listCoins } from '../../core/api/ledger.ts';
+import { planConsolidation } from '../../core/tx/consolidate.ts';
+import { endpoint } from '../http/endpoint.ts';
+import { descriptorOf, ownedWallet, sealedWallet } from '../wallets/queries.ts';
+import { freeCoins } from '../withdrawals/availability.ts';
+import { namedCoins, psbtFor } from '../withdrawals/build.ts';
+import { draftWithdrawal } from '../withdrawals/draft.ts';
+import { presentWithdrawal } from '../withdrawals/present.ts';
+import { openWithdrawals } from '../withdrawals/queries.ts';
+import { expireDraftsOf } from '../withdrawals/states.ts';
+import { pageOfCoins } from './list.ts';
 
-export const coinEndpoints: Endpoint[] = [];
+export const coinEndpoints = [
+  endpoint(listCoins, async ({ ctx, caller, params, query }) =>
+    pageOfCoins(ctx.db, (await ownedWallet(ctx.db, caller, params.id)).id, query),
+  ),
+
+  endpoint(createConsolidation, ({ ctx, caller, params, body: { feeRate, coins, ...options }, transact }) =>
+    transact(async (trx, account) => {
+      const wallet = await sealedWallet(trx, caller, params.id);
+      await expireDraftsOf(ctx, trx, account.id);
+      const open = await openWithdrawals(trx, wallet.id);
+      const plan = planConsolidation({
+        descriptor: descriptorOf(ctx, wallet),
+        satPerKvb: toSatPerKvb(feeRate),
+        coins: await (coins ? namedCoins(trx, wallet.id, coins) : freeCoins(trx, wallet.id, open)),
+        spendAll: coins !== undefined,
+      });
+      const psbt = await psbtFor(ctx, trx, wallet, plan, open);
+      return presentWithdrawal(
+        await draftWithdrawal(ctx, trx, { caller, account, wallet }, { psbt, ...options }),
+      );
+    }),
+  ),
+];

@@ -44,6 +44,7 @@ export async function startLedger(ctx: Context, options: LedgerOptions) {
 
   return {
     wake,
+    mempoolFee: (txid: string, scripthash: string) => broadcaster.mempoolFee(txid, scripthash),
 
     /** Resolves once the ledger has caught up with the server as of this call, whichever instance watches. */
     async settled(deadlineMs = 60_000): Promise<void> {

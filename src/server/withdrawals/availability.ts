@@ -1,10 +1,11 @@
 import { sum } from '../../core/amounts.ts';
 import { GAP, MAX_INDEX } from '../../core/limits.ts';
 import { CHANGE } from '../../core/names.ts';
-import { outpointKey } from '../../core/tx/ids.ts';
+import { outpointKey, outpointOf } from '../../core/tx/ids.ts';
 import type { Db } from '../infra/database.ts';
+import { frozenCoins } from '../labels/queries.ts';
 import { highestPaid } from '../ledger/addresses.ts';
-import { findCoins, type LedgerCoin } from '../ledger/coins.ts';
+import { findCoins, unspentCoins, type LedgerCoin } from '../ledger/coins.ts';
 import { openWithdrawals, type BriefWithdrawal } from './queries.ts';
 
 /** A stranger can take back an unconfirmed payment; our own change only we can. */
@@ -13,14 +14,25 @@ export const isUsable = (coin: LedgerCoin) => coin.mature && (coin.confirmed || 
 export const coinsHeldBy = (rows: BriefWithdrawal[]) =>
   new Set(rows.flatMap(({ reading }) => reading.coins.map(outpointKey)));
 
-/** The part of the usable balance that open withdrawals hold. */
-export async function withheldAmount(db: Db, walletId: string): Promise<bigint> {
-  const held = (await openWithdrawals(db, walletId)).flatMap(({ reading }) => reading.coins);
-  if (held.length === 0) return 0n;
-  const once = [...new Map(held.map((coin) => [outpointKey(coin), coin])).values()];
-  const coins = await findCoins(db, walletId, once);
+/** As `txid:vout`: the coins that are frozen, or held by one of `open`. */
+export const coinsSetAside = async (db: Db, walletId: string, open: BriefWithdrawal[]) =>
+  new Set([...coinsHeldBy(open), ...(await frozenCoins(db, walletId))]);
+
+/** What the service may choose from by itself. */
+export async function freeCoins(db: Db, walletId: string, open: BriefWithdrawal[]): Promise<LedgerCoin[]> {
+  const aside = await coinsSetAside(db, walletId, open);
+  return (await unspentCoins(db, walletId)).filter((coin) => isUsable(coin) && !aside.has(outpointKey(coin)));
+}
+
+/** The part of the usable balance that lies in these coins. */
+export async function unspentAmount(db: Db, walletId: string, outpoints: Set<string>): Promise<bigint> {
+  if (outpoints.size === 0) return 0n;
+  const coins = await findCoins(db, walletId, [...outpoints].map(outpointOf));
   return sum(coins.filter((coin) => isUsable(coin) && !coin.spentBy).map(({ amount }) => amount));
 }
+
+export const withheldAmount = async (db: Db, walletId: string) =>
+  unspentAmount(db, walletId, await coinsSetAside(db, walletId, await openWithdrawals(db, walletId)));
 
 export const highestChangeIndex = async (db: Db, walletId: string) =>
   Math.min((await highestPaid(db, walletId, CHANGE)) + GAP, MAX_INDEX);

@@ -2,18 +2,25 @@ import { toSatPerKvb } from '../../core/amounts.ts';
 import type { Payment } from '../../core/api/withdrawals.ts';
 import { TercetError } from '../../core/errors.ts';
 import { parseRecipient } from '../../core/recipients.ts';
-import { buildPsbt } from '../../core/tx/build.ts';
-import { outpointKey } from '../../core/tx/ids.ts';
+import { outpointKey, type Outpoint } from '../../core/tx/ids.ts';
 import { planPayment, type Plan } from '../../core/tx/select.ts';
 import type { Context } from '../context.ts';
 import type { Db } from '../infra/database.ts';
+import { frozenCoins } from '../labels/queries.ts';
 import { chainState } from '../ledger/chain-state.ts';
-import { findCoins, rawTransactions, unspentCoins, type LedgerCoin } from '../ledger/coins.ts';
+import { findCoins, rawTransactions, type LedgerCoin } from '../ledger/coins.ts';
+import { buildPsbt } from '../signer/index.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
-import { coinsHeldBy, highestChangeIndex, isUsable, nextChangeIndex } from './availability.ts';
+import {
+  coinsHeldBy,
+  freeCoins,
+  highestChangeIndex,
+  nextChangeIndex,
+  unspentAmount,
+} from './availability.ts';
 import { IN_FLIGHT, openWithdrawals, type BriefWithdrawal } from './queries.ts';
 
-const busy = () =>
+export const busy = () =>
   new TercetError(
     'coins_busy',
     'The money is there, but other withdrawals hold it or it needs a block. Try again shortly.',
@@ -22,8 +29,14 @@ const busy = () =>
     },
   );
 
-const isShortOfMoney = (error: unknown) =>
+export const isShortOfMoney = (error: unknown): error is TercetError =>
   error instanceof TercetError && error.code === 'insufficient_funds';
+
+export async function namedCoins(db: Db, walletId: string, outpoints: Outpoint[]) {
+  const coins = await findCoins(db, walletId, outpoints);
+  if (coins.length === outpoints.length) return coins;
+  throw new TercetError('foreign_input', "A chosen coin is not this wallet's, or is listed twice.");
+}
 
 /** Selects coins and makes the PSBT. What comes out is then examined like anybody else's. */
 export async function buildPayment(
@@ -42,14 +55,11 @@ export async function buildPayment(
     })),
   };
   if (payment.coins) {
-    const coins = await findCoins(db, wallet.id, payment.coins);
-    if (coins.length !== payment.coins.length) {
-      throw new TercetError('foreign_input', "A chosen coin is not this wallet's, or is listed twice.");
-    }
+    const coins = await namedCoins(db, wallet.id, payment.coins);
     return psbtFor(ctx, db, wallet, planPayment({ ...order, coins, spendAll: true }), open);
   }
 
-  const usable = (await unspentCoins(db, wallet.id)).filter(isUsable);
+  const usable = await freeCoins(db, wallet.id, []);
   const plan = (coins: LedgerCoin[]) => planPayment({ ...order, coins });
   // The backup key may displace unsigned withdrawals, so it takes their coins when the free ones fall short.
   const displaces = payment.signer === 'backup';
@@ -65,12 +75,30 @@ export async function buildPayment(
       if (!isShortOfMoney(error)) throw error;
     }
   }
-  plan(usable); // Throws if the money is not there at all.
+  try {
+    plan(usable);
+  } catch (error) {
+    throw isShortOfMoney(error) ? await mentioningFrozen(db, wallet.id, error) : error;
+  }
   throw busy();
 }
 
-export async function psbtFor(ctx: Context, db: Db, wallet: WalletRow, plan: Plan, open: BriefWithdrawal[]) {
-  const changeIndex = await nextChangeIndex(db, wallet.id, open);
+async function mentioningFrozen(db: Db, walletId: string, shortfall: TercetError) {
+  const frozen = await unspentAmount(db, walletId, await frozenCoins(db, walletId));
+  if (frozen === 0n) return shortfall;
+  const message = `${shortfall.message} Frozen coins hold ${frozen} sat more.`;
+  return new TercetError(shortfall.code, message, { ...shortfall.details, frozen: Number(frozen) });
+}
+
+export async function psbtFor(
+  ctx: Context,
+  db: Db,
+  wallet: WalletRow,
+  plan: Plan,
+  open: BriefWithdrawal[],
+  changeIndex?: number,
+) {
+  changeIndex ??= await nextChangeIndex(db, wallet.id, open);
   if (changeIndex > (await highestChangeIndex(db, wallet.id))) throw busy();
   return buildPsbt({
     descriptor: descriptorOf(ctx, wallet),

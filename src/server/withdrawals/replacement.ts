@@ -1,15 +1,12 @@
 // A replacement is charged only its added fee, so it must be unable to move any more money than that.
-import { feeFor } from '../../core/amounts.ts';
 import { TercetError } from '../../core/errors.ts';
+import { leastReplacementFee } from '../../core/tx/fee-bump.ts';
 import { outpointKey } from '../../core/tx/ids.ts';
 import type { Inspection } from '../../core/tx/inspect.ts';
 import type { Db } from '../infra/database.ts';
 import { findCoins, type LedgerCoin } from '../ledger/coins.ts';
 import { coinsHeldBy } from './availability.ts';
 import { IN_FLIGHT, type BriefWithdrawal } from './queries.ts';
-
-/** What old nodes ask of a replacement on top of the original's fee; new ones ask less. */
-export const INCREMENT_SAT_PER_KVB = 1000;
 
 interface Replacement {
   signer: 'user' | 'backup';
@@ -58,11 +55,8 @@ export async function checkReplacement(db: Db, replacement: Replacement): Promis
     throw notAReplacement('only the backup key can replace what the backup key signed');
   }
 
-  // Nodes want the original's fee plus the increment, and a higher rate than the original's.
-  const originalFee = BigInt(original.reading.fee);
-  const increment = feeFor(inspection.vsize, Math.max(INCREMENT_SAT_PER_KVB, replacement.minSatPerKvb));
-  const atOriginalRate = (originalFee * BigInt(inspection.vsize)) / BigInt(original.vsize);
-  const leastFee = atOriginalRate >= originalFee + increment ? atOriginalRate + 1n : originalFee + increment;
+  const paid = { fee: BigInt(original.reading.fee), vsize: original.vsize };
+  const leastFee = leastReplacementFee(paid, inspection.vsize, replacement.minSatPerKvb);
   if (inspection.fee < leastFee) {
     throw new TercetError(
       'fee_too_low',
@@ -74,7 +68,7 @@ export async function checkReplacement(db: Db, replacement: Replacement): Promis
   if (children.some(({ status }) => IN_FLIGHT.includes(status))) {
     throw new TercetError(
       'has_children',
-      'A later payment spends its change. Speed up that one, which pulls both along.',
+      'A later payment spends its change, so it cannot be replaced. A child (CPFP) can speed it up.',
     );
   }
   return children;

@@ -1,0 +1,59 @@
+// Withdrawals that pay nobody new. Each route gives a draft, to be authorised and signed like any other.
+import * as z from 'zod';
+import { MAX_FEE_SAT_PER_KVB } from '../limits.ts';
+import { feeRate, hex32 } from './fields.ts';
+import { route } from './route.ts';
+import { chosenCoins, draftOptions, withdrawal } from './withdrawals.ts';
+
+const atRate = z.object({ feeRate: feeRate.max(MAX_FEE_SAT_PER_KVB / 1000), ...draftOptions });
+export type AtRate = z.output<typeof atRate>;
+
+export const speedUpWithdrawal = route({
+  method: 'post',
+  path: '/withdrawals/:id/speed-up',
+  summary: 'Draft a replacement that pays the same recipients at a higher fee rate',
+  access: 'spend',
+  body: atRate,
+  response: withdrawal.extend({
+    original: z.hex().describe('The signed transaction that it replaces, which proves who was to be paid'),
+  }),
+  status: 201,
+});
+
+export const takeBackWithdrawal = route({
+  method: 'post',
+  path: '/withdrawals/:id/take-back',
+  summary: 'Draft a replacement that returns the money of an unconfirmed withdrawal to the wallet',
+  access: 'spend',
+  body: atRate,
+  response: withdrawal,
+  status: 201,
+});
+
+export const createCpfp = route({
+  method: 'post',
+  path: '/wallets/:id/cpfp',
+  summary: 'Draft a child whose fee lifts an unconfirmed deposit or payment to a fee rate',
+  access: 'spend',
+  body: atRate.extend({ txid: hex32 }),
+  response: withdrawal.extend({
+    lineage: z
+      .array(z.hex())
+      .describe('That transaction and those between it and the child, parents first, which bound the fee'),
+  }),
+  status: 201,
+});
+
+export const createConsolidation = route({
+  method: 'post',
+  path: '/wallets/:id/consolidations',
+  summary: 'Draft a withdrawal that merges coins into one',
+  access: 'spend',
+  body: atRate.extend({
+    coins: chosenCoins
+      .optional()
+      .describe('Default: the smallest that are confirmed, free and worth their fee'),
+  }),
+  response: withdrawal,
+  status: 201,
+});

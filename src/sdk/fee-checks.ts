@@ -1,0 +1,134 @@
+// Whether a speed-up, take-back, child or consolidation does what was asked and nothing else.
+import { curve } from '#curve';
+import { script, Transaction } from 'bitcoinjs-lib';
+import { feeFor, toSatPerKvb } from '../core/amounts.ts';
+import type { AtRate } from '../core/api/fees.ts';
+import { attempt } from '../core/attempt.ts';
+import { TercetError } from '../core/errors.ts';
+import { dustLimit } from '../core/recipients.ts';
+import { outpointKey, txidOf, type Outpoint } from '../core/tx/ids.ts';
+import type { Inspection } from '../core/tx/inspect.ts';
+import { sighashes } from '../core/tx/sighash.ts';
+import { mismatch } from './mismatch.ts';
+import { checkChosenCoins, checkFee, checkNoSpareCoins, matchRecipients } from './order.ts';
+
+export interface FeeOrder extends AtRate {
+  maxFee?: bigint;
+}
+
+/** A txid does not vouch for witnesses, so no more than this of them is believed. A 3-of-5 input has 100. */
+const MAX_WITNESS_VSIZE_PER_INPUT = 150;
+
+/** `signedOriginal` is what ties the recipients to the owner: the service could have made up `original`. */
+export function checkSpeedUp(
+  draft: Inspection,
+  original: Inspection,
+  signedOriginal: string,
+  feeRate: number,
+) {
+  if (!isSignedByOwner(original, signedOriginal)) {
+    throw mismatch('payment', 'The payment to speed up is not one that you signed.');
+  }
+  const recipients = matchRecipients(draft, original);
+  if (draft.change.length > 1) throw mismatch('payment', 'The transaction has more change than it needs.');
+  const added = coinsAdded(draft, original);
+  if (draft.inputs.length - added.length < original.inputs.length) throw paysTwice();
+  checkTopUp(draft, added);
+  checkFee(draft, recipients, feeRate);
+}
+
+export function checkTakeBack(draft: Inspection, original: Inspection, feeRate: number) {
+  checkPaysNobody(draft);
+  const added = coinsAdded(draft, original);
+  if (added.length === draft.inputs.length) throw paysTwice();
+  checkTopUp(draft, added);
+  checkFee(draft, [], feeRate);
+}
+
+export function checkConsolidation(draft: Inspection, { coins, feeRate }: FeeOrder & { coins?: Outpoint[] }) {
+  checkPaysNobody(draft);
+  if (coins) checkChosenCoins(draft, coins);
+  checkFee(draft, [], feeRate);
+}
+
+/**
+ * What the parents paid is only the service's word. So the fee may reach what the rate comes to had they paid
+ * nothing, and only a caller's own `maxFee` allows more.
+ */
+export function checkChild(draft: Inspection, lineage: string[], order: FeeOrder & { txid: string }) {
+  checkPaysNobody(draft);
+  const parents = readLineage(lineage, order.txid.toLowerCase(), draft);
+  const spent = draft.inputs.find(({ txid }) => parents.has(txid))!;
+  checkTopUp(
+    draft,
+    draft.inputs.filter((input) => input !== spent),
+  );
+
+  const rate = toSatPerKvb(order.feeRate);
+  if (draft.fee < feeFor(draft.vsize, rate)) {
+    throw mismatch('fee', `The transaction's fee of ${draft.fee} sat is under ${order.feeRate} sat/vB.`);
+  }
+  const vsize = [...parents.values()].reduce((total, tx) => total + believedVsize(tx), draft.vsize);
+  const ceiling = feeFor(vsize, rate) + 1n;
+  if (order.maxFee === undefined && draft.fee > ceiling) {
+    throw new TercetError(
+      'fee_over_maximum',
+      `The fee would be ${draft.fee} sat, more than this transaction's size accounts for. If it rests on an earlier unconfirmed one, speed up that one.`,
+      { fee: Number(draft.fee) },
+    );
+  }
+}
+
+const believedVsize = (tx: Transaction) =>
+  Math.min(tx.virtualSize(), tx.byteLength(false) + tx.ins.length * MAX_WITNESS_VSIZE_PER_INPUT);
+
+/** Gives the transactions by txid, if each both descends from `first` and leads to the draft. */
+function readLineage(lineage: string[], first: string, draft: Inspection): Map<string, Transaction> {
+  const unrelated = () => mismatch('payment', 'The transaction does not speed up the one that you chose.');
+  const txs = attempt(() => lineage.map((raw) => Transaction.fromHex(raw)));
+  const byTxid = new Map(txs?.map((tx) => [tx.getId(), tx]));
+  const parentsOf = (tx: Transaction) => tx.ins.map(({ hash }) => txidOf(hash));
+  const spentFrom = new Set([draft.tx, ...byTxid.values()].flatMap(parentsOf));
+  if (!byTxid.has(first)) throw unrelated();
+  for (const [txid, tx] of byTxid) {
+    const descends = txid === first || parentsOf(tx).some((parent) => byTxid.has(parent));
+    if (!descends || !spentFrom.has(txid)) throw unrelated();
+  }
+  return byTxid;
+}
+
+/** One SIGHASH_ALL signature covers every input and output. */
+function isSignedByOwner(original: Inspection, signed: string): boolean {
+  const [hash] = sighashes(original);
+  const { user, backup } = original.inputs[0]!.derived.publicKeys;
+  const items = attempt(() => {
+    const input = Transaction.fromHex(signed).ins[0]!;
+    return [...input.witness, ...script.decompile(input.script)!];
+  });
+  return (items ?? []).some((item) =>
+    attempt(() => {
+      const { signature } = script.signature.decode(item as Uint8Array);
+      return [user, backup].some((key) => curve.verify(hash!, key, signature, true));
+    }),
+  );
+}
+
+const paysTwice = () =>
+  mismatch('payment', "The transaction does not spend the original's coins, so both could be paid.");
+
+function checkPaysNobody({ recipients, change }: Inspection) {
+  if (recipients.length > 0 || change.length !== 1) {
+    throw mismatch('payment', 'The transaction does not return everything to this wallet as one coin.');
+  }
+}
+
+function coinsAdded(draft: Inspection, original: Inspection) {
+  const kept = new Set(original.inputs.map(outpointKey));
+  return draft.inputs.filter((input) => !kept.has(outpointKey(input)));
+}
+
+/** With no recipient, the change cannot go under the dust limit, so that much of it is needed too. */
+function checkTopUp(draft: Inspection, added: Inspection['inputs']) {
+  const needed = draft.recipients.length > 0 ? 0n : dustLimit(draft.inputs[0]!.derived.script);
+  checkNoSpareCoins({ ...draft, inputs: added }, needed);
+}

@@ -1,0 +1,24 @@
+// A draft lasts minutes, and a key in a safe may be days away. The signed file finds its withdrawal again.
+import { resumeWithdrawal } from '../../core/api/withdrawals.ts';
+import { TercetError } from '../../core/errors.ts';
+import { endpoint } from '../http/endpoint.ts';
+import { sealedWallet } from '../wallets/queries.ts';
+import { draftWithdrawal } from './draft.ts';
+import { presentWithdrawal } from './present.ts';
+import { withdrawals } from './queries.ts';
+
+export const resumeEndpoint = endpoint(resumeWithdrawal, ({ ctx, caller, params, body, transact }) =>
+  transact(async (trx, account) => {
+    const wallet = await sealedWallet(trx, caller, params.id);
+    const earlier = await withdrawals(trx)
+      .where({ wallet_id: wallet.id, intent_id: body.unsignedTxid })
+      .orderBy('seq', 'desc')
+      .first();
+    if (!earlier) {
+      const message = 'That PSBT is not a payment that was begun in this wallet, or it has been changed.';
+      throw new TercetError('unknown_transaction', message);
+    }
+    const request = { psbt: earlier.psbt, signer: earlier.signer, allowWait: earlier.allow_wait };
+    return presentWithdrawal(await draftWithdrawal(ctx, trx, { caller, account, wallet }, request));
+  }),
+);

@@ -1,0 +1,15 @@
+import { Transaction } from 'bitcoinjs-lib';
+
+/** Authorises and signs a draft of `test/support/owner.js`'s wallet, and gives it once the service has caught up. */
+export async function finish(service, wallet, draft) {
+  await wallet.authorize(draft);
+  await wallet.submit(draft);
+  await service.settle();
+  return wallet.withdrawal(draft);
+}
+
+/** The size of a transaction that the ledger has seen. */
+export async function vsizeOf(service, txid) {
+  const { raw } = await service.db('ledger_raw').where({ txid }).first();
+  return Transaction.fromBuffer(raw).virtualSize();
+}
