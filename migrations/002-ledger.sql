@@ -19,6 +19,8 @@ create table ledger_blocks (
   hash text not null,
   previous_hash text not null,
   merkle_root text not null,
+  -- Seconds since 1970.
+  time bigint not null,
   bits bigint not null
 );
 

@@ -12,9 +12,10 @@ create table labels (
   -- A caller's own name for an address, such as an invoice number, and the index at which it was issued.
   reference text,
   receive_index integer check (reference is null or receive_index is not null),
+  edited_at timestamptz not null default clock_timestamp(),
   primary key (wallet_id, type, ref)
 );
-create index on labels using gin (words);
+create index on labels using gin (words) with (gin_pending_list_limit = 64);
 create index on labels (wallet_id, reference, receive_index) where reference is not null;
 create index on labels (wallet_id, ref) where not spendable;
 
@@ -23,4 +24,4 @@ create index on ledger_transactions (wallet_id, seen_at, seq);
 create index on ledger_transactions (wallet_id, (amount < 0), seen_at, seq);
 create index on ledger_transactions (wallet_id, status, seen_at, seq) where status <> 'confirmed';
 create index on ledger_transactions (wallet_id, abs(amount));
-create index on ledger_transactions using gin (addresses);
+create index on ledger_transactions using gin (addresses jsonb_path_ops) with (gin_pending_list_limit = 64);

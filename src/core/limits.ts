@@ -17,7 +17,11 @@ export const MAX_BODY_BYTES = 262_144;
 export const MAX_LARGE_BODY_BYTES = MAX_PSBT_BASE64_LENGTH + MAX_BODY_BYTES;
 export const MAX_BODY_DEPTH = 16;
 export const MAX_BODY_VALUES = 50_000;
+/** For each token, session or anonymous address, unless the operator sets another. */
+export const REQUESTS_PER_MINUTE = 12_000;
 
 /** The length that BIP329 suggests. */
 export const MAX_LABEL_LENGTH = 255;
 export const MAX_LABELS_AT_ONCE = 1000;
+export const MAX_LABEL_FILE_BYTES = 100_000_000;
+export const MAX_SEARCHED_LABELS = 2000;

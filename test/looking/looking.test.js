@@ -1,5 +1,7 @@
-import { strangerAddress, newOwner } from '../support/owner.js';
+import { opcodes, Transaction } from 'bitcoinjs-lib';
+import { saveLabels } from '../../src/server/labels/queries.ts';
 import { codeOf, refusal } from '../support/http.js';
+import { newOwner, strangerAddress } from '../support/owner.js';
 import { startTestService } from '../support/service.js';
 
 let service, owner;
@@ -107,5 +109,134 @@ describe('labels', () => {
     ]);
     expect((await get(elsewhere, 'labels')).items).toEqual([]);
     expect(await codeOf(setLabels(wallet, { type: 'tx', ref: txid, label: 'a\0' }))).toBe('invalid_request');
+  });
+});
+
+test('a label follows a payment that is sped up, and then mined under an altered txid', async () => {
+  const wallet = await owner.newWallet({ coins: [500_000] });
+  const detail = (txid) => owner.api.get(`${wallet.path}/transactions/${txid}`);
+  const send = async (draft) => {
+    await wallet.authorize(draft);
+    const { txid } = await wallet.submit(draft);
+    await service.settle();
+    return txid;
+  };
+  const draft = await wallet.draft(100_000);
+  await owner.api.put(`/withdrawals/${draft.id}/label`, { label: 'Rent' });
+  const first = await send(draft);
+  expect((await detail(first)).label).toBe('Rent');
+
+  await setLabels(wallet, { type: 'tx', ref: first, label: 'Rent for May' });
+  const faster = await send(await owner.api.post(`/withdrawals/${draft.id}/speed-up`, { feeRate: 10 }));
+  expect(await detail(first)).toMatchObject({ status: 'reversed', replacedBy: faster });
+  expect((await detail(faster)).label).toBe('Rent for May');
+
+  const [{ vout }] = (await get(wallet, 'coins')).items;
+  await setLabels(wallet, { type: 'output', ref: `${faster}:${vout}`, label: 'Keep', spendable: false });
+  const altered = Transaction.fromBuffer(
+    (await service.db('ledger_raw').where({ txid: faster }).first()).raw,
+  );
+  altered.ins[0].script = Uint8Array.of(0, opcodes.OP_PUSHDATA1, ...altered.ins[0].script.subarray(1));
+  await service.chain.mine(1, { transactions: [altered.toHex()] });
+  await service.settle();
+  expect(await detail(altered.getId())).toMatchObject({ status: 'confirmed', label: 'Rent for May' });
+  const coin = { type: 'output', ref: `${altered.getId()}:${vout}`, label: 'Keep', spendable: false };
+  expect((await get(wallet, 'labels')).items).toContainEqual(coin);
+});
+
+describe('the history', () => {
+  const payee = strangerAddress();
+  let wallet, salary, invoice, lost, rent, address, nextDay;
+  const txids = async (query) =>
+    (await everyPage(wallet, 'transactions', { limit: 2, ...query })).map(({ txid }) => txid);
+
+  beforeAll(async () => {
+    wallet = await owner.newWallet();
+    salary = await wallet.fund([500_000]);
+    ({ address } = await owner.api.post(`${wallet.path}/addresses`, {
+      label: 'Café Zoë',
+      reference: 'INV-7',
+    }));
+    invoice = await service.chain.faucet(address, 1_234_567n);
+    await service.mine();
+    await service.skip(24);
+    nextDay = service.clock.now().toISOString();
+    lost = await wallet.fund([9000], { confirm: false });
+    await service.chain.doubleSpend(lost);
+    await service.settle();
+    rent = await wallet.withdraw(600_000, { to: payee });
+    await setLabels(
+      wallet,
+      { type: 'tx', ref: salary, label: 'Salary, März 2031' },
+      { type: 'output', ref: `${salary}:0`, label: "100% 東京 o'clock" },
+      { type: 'addr', ref: payee, label: 'Landlord' },
+    );
+  });
+
+  test('is searched by words, reference, address, amount and txid, within one wallet', async () => {
+    const other = await owner.newWallet({ coins: [500_000] });
+    await other.withdraw(1000, { to: payee });
+    await owner.api.post(`${other.path}/addresses`, { label: 'Salary' });
+    for (const [expected, ...searches] of [
+      [
+        [salary],
+        'salary',
+        '2031 MARZ',
+        'sal',
+        '京',
+        "o'clo",
+        '500,000',
+        '0.005',
+        salary.slice(0, 8).toUpperCase(),
+      ],
+      [[invoice], 'zoe', 'INV-7', address, `bitcoin:${address}`, '+0,01234567 BTC', `${invoice}:0`],
+      [[rent.txid], 'landlord', payee.toUpperCase(), `-${600_000 + rent.fee} sats`],
+      [[], 'salary zoe', 'alary', '%', "' & !:* \\", ':walletId ?'],
+    ]) {
+      for (const search of searches) expect([search, await txids({ search })]).toEqual([search, expected]);
+    }
+  });
+
+  test('is filtered and paged, newest first', async () => {
+    expect(await txids()).toEqual([rent.txid, lost, invoice, salary]);
+    expect(await txids({ direction: 'in' })).toEqual([lost, invoice, salary]);
+    expect(await txids({ direction: 'out' })).toEqual([rent.txid]);
+    expect(await txids({ status: 'reversed' })).toEqual([lost]);
+    expect(await txids({ from: nextDay })).toEqual([rent.txid, lost]);
+    expect(await txids({ to: nextDay, search: 'cafe', status: 'confirmed' })).toEqual([invoice]);
+    expect(await codeOf(get(wallet, 'transactions', { cursor: '7' }))).toBe('invalid_request');
+  });
+
+  test('tells all about one transaction, to its own wallet only', async () => {
+    const detail = await owner.api.get(`${wallet.path}/transactions/${invoice}`);
+    expect(detail).toMatchObject({
+      spent: [],
+      addressLabels: [{ address, label: 'Café Zoë', reference: 'INV-7' }],
+    });
+    expect(Math.abs(Date.parse(detail.minedAt) - Date.now())).toBeLessThan(2 * 3_600_000);
+    expect(detail.outputs.filter(({ path }) => path)).toEqual([
+      { vout: 0, amount: 1_234_567, address, path: { branch: 0, index: 1 }, label: null },
+    ]);
+    const sent = await owner.api.get(`${wallet.path}/transactions/${rent.txid}`);
+    expect(sent).toMatchObject({ withdrawalId: rent.id, spent: rent.coins });
+    expect(sent.outputs.find(({ path }) => !path)).toMatchObject({ address: payee, amount: 600_000 });
+    const other = await owner.newWallet();
+    expect(await codeOf(owner.api.get(`${other.path}/transactions/${invoice}`))).toBe('not_found');
+  });
+
+  test('gives the balance after each transaction or day, without reversed ones', async () => {
+    const balances = async (query) =>
+      (await get(wallet, 'balances', query)).items.map(({ balance }) => balance);
+    const now = 1_134_567 - rent.fee;
+    expect(await balances()).toEqual([500_000, 1_734_567, now]);
+    expect((await balances({ per: 'day' })).slice(-2)).toEqual([1_734_567, now]);
+    expect(await balances({ per: 'day', from: nextDay })).toEqual([now]);
+  });
+
+  test('refuses a search that matches too many labels', async () => {
+    const many = Array.from({ length: 2001 }, (_, i) => ({ type: 'tx', ref: `${i}`, label: `Order ${i}` }));
+    await saveLabels(service.db, wallet.id, many);
+    expect(await codeOf(txids({ search: 'order' }))).toBe('search_too_broad');
+    expect(await txids({ search: 'order 1999' })).toEqual([]);
   });
 });

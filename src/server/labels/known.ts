@@ -21,8 +21,8 @@ export async function sortOut(db: Db, walletId: string, network: NetworkName, gi
        when 'output' then exists (select from ledger_coins where wallet_id = :walletId
                                   and txid = left(ref, 64) and vout = substr(ref, 66)::int)
        else exists (select from ledger_addresses where wallet_id = :walletId and scripthash = hash)
-         or exists (select from ledger_transactions where wallet_id = :walletId
-                    and addresses @> jsonb_build_array(ref) offset 0)
+         or cast(:walletId as uuid) = any(array(select wallet_id from ledger_transactions
+                                                where addresses @> jsonb_build_array(ref)))
      end as known
      from json_to_recordset(:records) as given (type text, ref text collate "C", hash text collate "C")`,
     {

@@ -44,7 +44,12 @@ export async function saveLabels(db: Db, walletId: string, changes: LabelChange[
       rows.set(`${type} ${ref}`, { wallet_id: walletId, type, ref, ...columns });
       names = Object.keys(columns);
     }
-    await insertAll(db, 'labels', [...rows.values()], overwrite('wallet_id, type, ref', names));
+    await insertAll(
+      db,
+      'labels',
+      [...rows.values()],
+      overwrite('wallet_id, type, ref', [...names, 'edited_at']),
+    );
   }
   await save(
     ({ label }) => label !== undefined && { label: label || null, words: wordsOf(label ?? '').join(' ') },

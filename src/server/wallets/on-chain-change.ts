@@ -4,6 +4,8 @@ import { accountById, type AccountRow } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
 import { recordEvents } from '../events/record.ts';
 import type { Trx } from '../infra/database.ts';
+import { carryLabels } from '../labels/carry.ts';
+import { labelsOf } from '../labels/queries.ts';
 import type { WalletChange } from '../ledger/watcher.ts';
 import { notifyRoutine } from '../notices/digest.ts';
 import { alert, notify } from '../notices/notify.ts';
@@ -15,12 +17,15 @@ import type { WalletRow } from './queries.ts';
 export async function onChainChange(ctx: Context, trx: Trx, wallet: WalletRow, changes: WalletChange[]) {
   const account = await accountById(trx, wallet.account_id);
   await reconcile(ctx, trx, account, wallet, changes);
+  await carryLabels(trx, wallet.id, changes);
   const deposits = changes.filter(({ paid }) => paid.length > 0);
+  const addresses = deposits.flatMap(({ paid }) => paid.map(({ address }) => address));
+  const notes = await labelsOf(trx, wallet.id, 'addr', addresses);
   await recordEvents(
     ctx,
     trx,
     account.id,
-    deposits.flatMap((deposit) => depositEvents(wallet.id, deposit)),
+    deposits.flatMap((deposit) => depositEvents(wallet.id, deposit, notes)),
   );
   await tellOfDeposits(
     ctx,
@@ -35,11 +40,23 @@ export async function onChainChange(ctx: Context, trx: Trx, wallet: WalletRow, c
   }
 }
 
-const depositEvents = (walletId: string, { txid, kind, paid }: WalletChange) =>
+const depositEvents = (
+  walletId: string,
+  { txid, kind, paid }: WalletChange,
+  notes: Awaited<ReturnType<typeof labelsOf>>,
+) =>
   paid.map(({ address, index, vout, amount }) => ({
     walletId,
     type: `deposit.${kind}` as const,
-    data: { txid, vout, address, index, amount: Number(amount) },
+    data: {
+      txid,
+      vout,
+      address,
+      index,
+      amount: Number(amount),
+      label: notes.get(address)?.label || undefined,
+      reference: notes.get(address)?.reference || undefined,
+    },
   }));
 
 const MOST_LISTED = 20;

@@ -18,8 +18,8 @@ export interface Term {
 /** How far down a fork is looked for: nearby first, which costs a small reply. */
 const FORK_DEPTHS = [12, RETARGET_BLOCKS];
 
-const BLOCKS = `select height, hash, previous_hash as "previousHash", merkle_root as "merkleRoot", bits::float8
-                from ledger_blocks`;
+const BLOCKS = `select height, hash, previous_hash as "previousHash", merkle_root as "merkleRoot",
+                  time::float8, bits::float8 from ledger_blocks`;
 
 const endBlock = async (db: Db, order: 'asc' | 'desc') =>
   (await select<Block>(db, `${BLOCKS} order by height ${order} limit 1`))[0];
@@ -28,11 +28,12 @@ const insertBlocks = (db: Db, blocks: Block[]) =>
   insertAll(
     db,
     'ledger_blocks',
-    blocks.map(({ height, hash, previousHash, merkleRoot, bits }) => ({
+    blocks.map(({ height, hash, previousHash, merkleRoot, time, bits }) => ({
       height,
       hash,
       previous_hash: previousHash,
       merkle_root: merkleRoot,
+      time,
       bits,
     })),
     'on conflict do nothing',

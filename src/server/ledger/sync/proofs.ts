@@ -7,7 +7,7 @@ import { HOUR } from '../../infra/clock.ts';
 
 export const RETARGET_BLOCKS = 2016;
 
-export type Block = Omit<Header, 'time'> & { height: number };
+export type Block = Header & { height: number };
 
 const targetOf = (bits: number) => BigInt(bits & 0x7fffff) << BigInt(8 * ((bits >>> 24) - 3));
 

@@ -1,0 +1,63 @@
+// A search goes from indexes to the transactions that match, and never reads the others.
+import { parseAmount } from '../../core/amounts.ts';
+import { attempt } from '../../core/attempt.ts';
+import { TercetError } from '../../core/errors.ts';
+import { MAX_SEARCHED_LABELS } from '../../core/limits.ts';
+import { parseRecipient } from '../../core/recipients.ts';
+import type { Context } from '../context.ts';
+import type { Db } from '../infra/database.ts';
+import type { LabelRow } from '../labels/queries.ts';
+import { wordsOf } from '../labels/words.ts';
+import { select } from '../ledger/rows.ts';
+
+/** Those in which each of the text's words begins a word, and those with the whole text as their reference. */
+async function matchingLabels(db: Db, walletId: string, text: string) {
+  const words = wordsOf(text).map((word) => `${word}:*`);
+  const found = await select<Pick<LabelRow, 'type' | 'ref'>>(
+    db,
+    `with found as materialized (
+       select type, ref from labels
+       where wallet_id = :walletId and type <> 'withdrawal' and (words @@ cast(:words as tsquery) or reference = :text)
+     ) select * from found limit :most`,
+    { walletId, text, words: words.join(' & ') || null, most: MAX_SEARCHED_LABELS + 1 },
+  );
+  if (found.length <= MAX_SEARCHED_LABELS) return found;
+  throw new TercetError(
+    'search_too_broad',
+    `More than ${MAX_SEARCHED_LABELS} labels match that search. Add a word or a number.`,
+  );
+}
+
+/** The ways in which a text can name transactions: by label, reference, address, amount or start of txid. */
+export async function searchTerms({ db, network }: Context, walletId: string, text: string) {
+  const labelled = await matchingLabels(db, walletId, text);
+  const addresses = labelled.filter(({ type }) => type === 'addr').map(({ ref }) => ref);
+  const txids = labelled.filter(({ type }) => type !== 'addr').map(({ ref }) => ref.slice(0, 64));
+  const address = attempt(() => parseRecipient(text, network).address);
+  const unsigned = text.replace(/^[+−-]/, '');
+  const amounts = (['btc', 'sat'] as const).flatMap(
+    (unit) => attempt(() => parseAmount(unsigned, unit)) ?? [],
+  );
+  const txidStart = /^([0-9a-f]{6,64})(:\d+)?$/.exec(text.toLowerCase())?.[1] ?? null;
+
+  return {
+    walletId,
+    txids,
+    txidStart,
+    amounts: amounts.map(String),
+    addresses: address ? [address, ...addresses] : addresses,
+  };
+}
+
+/** A table of the transactions that `searchTerms` name. `offset 0` stops the planner from walking the history. */
+export const SEARCH_RESULTS = `(select t.* from (
+        select unnest(cast(:txids as text[])) collate "C" as txid
+        union select txid from ledger_transactions
+          where wallet_id = :walletId and txid >= :txidStart and txid < :txidStart || 'g'
+        union select txid from ledger_transactions
+          where wallet_id = :walletId and abs(amount) = any(cast(:amounts as bigint[]))
+        union select paid.txid from unnest(cast(:addresses as text[])) address, lateral (
+          select txid from ledger_transactions where addresses @> jsonb_build_array(address) offset 0) paid
+      ) found, lateral (
+        select * from ledger_transactions where wallet_id = :walletId and txid = found.txid offset 0) t
+     ) as results`;
