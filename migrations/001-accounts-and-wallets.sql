@@ -223,12 +223,10 @@ create table digest_lines (
 create index on digest_lines (created_at);
 
 create table idempotency_keys (
-  account_id uuid not null references accounts,
-  key_hash bytea not null,
+  key_hash bytea primary key,
   fingerprint text not null,
   answer json,
-  expires_at timestamptz not null,
-  primary key (account_id, key_hash)
+  expires_at timestamptz not null
 );
 create index on idempotency_keys (expires_at);
 

@@ -41,6 +41,7 @@ export async function startPractice({ port, data }: { port: number; data: string
     publicUrl: url,
     electrumUrls: [chain.electrumUrl],
     mailer: mailbox.mailer,
+    webhookAllow: ['127.0.0.0/8', '::1/128'],
     middleware: [loopbackNamesOnly],
     practice: { endpoints: practiceEndpoints({ chain, clock, mailbox, settle: () => service.settle() }) },
   });

@@ -15,4 +15,9 @@ export interface Context {
   network: NetworkName;
   /** Where people reach the service: an origin, with no trailing slash. */
   publicUrl: string;
+  requestsPerMinute?: number;
+  /** CIDR ranges that webhooks may call although they are private. */
+  webhookAllow?: string[];
+  /** Gives a webhook host's IP addresses. Default: the system's resolver. */
+  resolveHost?: (host: string) => Promise<string[]>;
 }

@@ -16,3 +16,11 @@ export const getInfo = route({
     now: time,
   }),
 });
+
+export const getOpenApi = route({
+  method: 'get',
+  path: '/openapi.json',
+  summary: 'Describe this API in OpenAPI 3.1',
+  access: 'public',
+  response: z.record(z.string(), z.unknown()),
+});

@@ -14,7 +14,7 @@ export type Access = 'public' | 'enrolling' | 'session' | Scope;
 /** One description serves the server's validation, the SDK's types and the OpenAPI document. */
 export interface Route {
   method: 'get' | 'post' | 'put' | 'patch' | 'delete';
-  /** Below the prefix. Every `:name` in it is a UUID. */
+  /** Below the prefix. `:txid` in it is a transaction id, and every other `:name` a UUID. */
   path: string;
   summary: string;
   access: Access;
@@ -22,7 +22,7 @@ export interface Route {
   body?: z.ZodType;
   /** Without one, the answer has no body. */
   response?: z.ZodType;
-  /** Default: 200, or 204 when there is no body. A logged-in POST that answers 201 takes an `Idempotency-Key`. */
+  /** Default: 200, or 204 when there is no body. A POST that creates something answers 201. */
   status?: 200 | 201 | 202;
   /** The body may carry a PSBT, so it gets the larger size limit. */
   large?: true;
@@ -31,6 +31,9 @@ export interface Route {
 }
 
 export const route = <const R extends Route>(description: R): R => description;
+
+export const IDEMPOTENCY_KEY = /^[\x20-\x7e]{1,255}$/;
+export const takesIdempotencyKey = ({ method, status }: Route) => method === 'post' && status === 201;
 
 type ParamNames<Path> = Path extends `${string}:${infer Name}/${infer Rest}`
   ? Name | ParamNames<Rest>

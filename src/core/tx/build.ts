@@ -35,9 +35,13 @@ export function buildPsbt({ descriptor, plan, changeIndex, parents, tipHeight }:
   });
 
   const outputs: (Output & { derived?: Derived })[] = [...plan.recipients];
-  if (plan.change > 0n) {
-    const derived = derive(descriptor, CHANGE, changeIndex);
-    outputs.push({ script: derived.script, amount: plan.change, derived });
+  for (const { index, amount } of [
+    { index: changeIndex, amount: plan.change },
+    ...(plan.extraChange ?? []),
+  ]) {
+    if (amount === 0n) continue;
+    const derived = derive(descriptor, CHANGE, index);
+    outputs.push({ script: derived.script, amount, derived });
   }
   const change = new Map<number, Derived>();
   for (const { script, amount, derived } of shuffled(outputs)) {

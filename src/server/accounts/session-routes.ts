@@ -19,7 +19,7 @@ export const sessionEndpoints = [
     const standing = checked.totp_step === null ? 'enrolling' : 'proved';
     if (standing === 'proved') await requireSecondFactor(call, checked.id, body);
 
-    return ctx.db.transaction(async (trx) => {
+    return call.commit(async (trx) => {
       const account = await lockAccount(trx, checked.id);
       if (account.login_hash !== checked.login_hash) throw wrongCredentials();
       await startSession(call, trx, account.id, standing);

@@ -19,7 +19,10 @@ interface NewEvent {
   data: Record<string, unknown>;
 }
 
-/** Numbering on the account's row makes events commit in order, so a reader that resumes misses none. */
+/**
+ * Numbering on the account's row makes events commit in order, so a reader that resumes misses none. Their
+ * webhook deliveries are queued in the same statement.
+ */
 export async function recordEvents(
   ctx: Context,
   trx: Trx,
@@ -27,15 +30,22 @@ export async function recordEvents(
   events: Omit<NewEvent, 'accountId'>[],
 ) {
   if (events.length === 0) return;
-  await trx.raw(
-    `with numbered as (update accounts set event_seq = event_seq + :count where id = :accountId returning event_seq)
-     insert into events (account_id, seq, id, wallet_id, type, data, created_at)
-     select :accountId, event_seq - :count + nth, gen_random_uuid(), cast(event->>'walletId' as uuid),
-            event->>'type', event->'data', :now
-     from numbered, jsonb_array_elements(:events) with ordinality as given(event, nth)`,
+  const { rowCount: queued } = await trx.raw<{ rowCount: number }>(
+    `with numbered as (update accounts set event_seq = event_seq + :count where id = :accountId returning event_seq),
+     recorded as (
+       insert into events (account_id, seq, id, wallet_id, type, data, created_at)
+       select :accountId, event_seq - :count + nth, gen_random_uuid(), cast(event->>'walletId' as uuid),
+              event->>'type', event->'data', :now
+       from numbered, jsonb_array_elements(:events) with ordinality as given(event, nth)
+       returning id, seq, wallet_id, type)
+     insert into webhook_deliveries (webhook_id, event_id, type, due_at, created_at)
+     select w.id, e.id, e.type, :now, :now from recorded e, webhooks w
+     where w.account_id = :accountId and (w.wallet_id is null or w.wallet_id = e.wallet_id)
+       and split_part(e.type, '.', 1) = any(w.topics)
+     order by e.seq`,
     { accountId, count: events.length, events: JSON.stringify(events), now: ctx.clock.now() },
   );
-  ctx.jobs.wakeAfter(trx, 'webhooks');
+  if (queued > 0) ctx.jobs.wakeAfter(trx, 'webhooks');
 }
 
 export const recordEvent = (ctx: Context, trx: Trx, { accountId, ...event }: NewEvent) =>

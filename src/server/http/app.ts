@@ -6,6 +6,7 @@ import type { Context } from '../context.ts';
 import { packageFile } from '../infra/package-files.ts';
 import type { Endpoint } from './endpoint.ts';
 import { mountEndpoints } from './mount.ts';
+import { withOpenApi } from './openapi.ts';
 import { answerProblems, notFound } from './problems.ts';
 
 export interface AppOptions {
@@ -67,7 +68,7 @@ export function createApp(ctx: Context, { endpoints, proxies = 0, middleware = [
     .set('trust proxy', proxies)
     .set('etag', false)
     .use(logRequests(ctx), securityHeaders, ...middleware)
-    .use(API_PREFIX, mountEndpoints(ctx, endpoints))
+    .use(API_PREFIX, mountEndpoints(ctx, withOpenApi(endpoints)))
     .use('/assets', express.static(`${pages}/assets`, { immutable: true, maxAge: '1y' }))
     .use(express.static(pages))
     .get(/^[^.]*$/, (_req, res) => res.sendFile('index.html', { root: pages }))

@@ -31,6 +31,8 @@ export interface Call<R extends Route> extends Visit {
    * answer is saved in that same transaction, so no crash can separate the two.
    */
   transact(work: (trx: Trx, account: AccountRow) => Promise<ResponseOf<R>>): Promise<ResponseOf<R>>;
+  /** The same without the lock, for a public route, which finds its account by itself. */
+  commit(work: (trx: Trx) => Promise<ResponseOf<R>>): Promise<ResponseOf<R>>;
 }
 
 export interface Endpoint {

@@ -1,5 +1,5 @@
 import type { Request } from 'express';
-import type { Route } from '../../core/api/route.ts';
+import { IDEMPOTENCY_KEY, takesIdempotencyKey, type Route } from '../../core/api/route.ts';
 import { TercetError } from '../../core/errors.ts';
 import type { Context } from '../context.ts';
 import { sha256 } from '../infra/bearer-secrets.ts';
@@ -18,43 +18,54 @@ const inProgress = () =>
 export function idempotencyOf(
   ctx: Context,
   route: Route,
-  caller: Caller,
+  caller: Caller | undefined,
   req: Request,
   fingerprint: () => string,
 ) {
   const header = req.get('Idempotency-Key');
-  if (header === undefined || route.method !== 'post' || route.status !== 201) return undefined;
-  const key = header.replace(/^"(.*)"$/, '$1');
-  if (!/^[\x20-\x7e]{1,255}$/.test(key)) {
+  if (header === undefined || !takesIdempotencyKey(route)) return undefined;
+  const key = header.replace(/^"(.+)"$/, '$1');
+  if (!IDEMPOTENCY_KEY.test(key)) {
     throw new TercetError('invalid_request', 'Idempotency-Key: must be 1 to 255 printable ASCII characters.');
   }
   // A wallet's tokens share their keys, so that a retry is still safe after a token is swapped for a new one.
-  const scope = caller.kind === 'token' ? caller.walletId : caller.accountId;
-  const id = { account_id: caller.accountId, key_hash: sha256(`${scope}\n${key}`) };
+  const scope = caller?.kind === 'token' ? caller.walletId : (caller?.accountId ?? 'public');
+  const key_hash = sha256(`${scope}\n${key}`);
+  // A body may hold a login secret. The key, which is not stored, keeps guesses from being tried against it.
+  const request = sha256(`${key}\n${fingerprint()}`).toString('hex');
 
-  async function find(db: Db) {
+  /** The lock ends with the transaction, so a crash leaves no key stuck. */
+  async function lock(db: Db) {
+    const { rows } = await db.raw<{ rows: { locked: boolean }[] }>(
+      'select pg_try_advisory_xact_lock(?) as locked',
+      [`${key_hash.readBigInt64BE()}`],
+    );
+    if (!rows[0]!.locked) throw inProgress();
+  }
+
+  async function read(db: Db) {
     const saved = await db('idempotency_keys')
-      .where(id)
+      .where({ key_hash })
       .first<{ fingerprint: string; answer: unknown } | undefined>('fingerprint', 'answer');
-    if (!saved || saved.fingerprint === fingerprint()) return saved;
+    if (!saved || saved.fingerprint === request) return saved;
     throw new TercetError('idempotency_key_reused', 'This Idempotency-Key was used for a different request.');
   }
 
   return {
-    find,
-    /** The lock ends with the transaction, so a crash leaves no key stuck. */
+    /** Runs before the handler, which would otherwise refuse a repeat for its used second factor. */
+    async find() {
+      await lock(ctx.db);
+      return read(ctx.db);
+    },
     async begin(trx: Trx) {
-      const { rows } = await trx.raw<{ rows: { locked: boolean }[] }>(
-        'select pg_try_advisory_xact_lock(?) as locked',
-        [`${id.key_hash.readBigInt64BE()}`],
-      );
-      if (!rows[0]!.locked || (await find(trx))) throw inProgress();
+      await lock(trx);
+      if (await read(trx)) throw inProgress();
     },
     async save(trx: Trx, answer: unknown) {
       const kept = Object.entries(answer as object).filter(([name]) => !route.shownOnce?.includes(name));
       await trx('idempotency_keys').insert({
-        ...id,
-        fingerprint: fingerprint(),
+        key_hash,
+        fingerprint: request,
         answer: JSON.stringify(Object.fromEntries(kept)),
         expires_at: after(ctx.clock.wallNow(), KEPT_FOR),
       });

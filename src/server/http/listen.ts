@@ -4,6 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { TercetError } from '../../core/errors.ts';
 
 const GRACE_MS = 10_000;
+const MOST_CONNECTIONS = 10_000;
 
 /** Binds first and gets its app later, because with port 0 the app needs to know which port that was. */
 export async function listen(host: string, port: number) {
@@ -18,6 +19,7 @@ export async function listen(host: string, port: number) {
     },
     (req, res) => app(req, res),
   );
+  server.maxConnections = MOST_CONNECTIONS;
   await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
     throw new TercetError(
       'cannot_listen',

@@ -1,6 +1,7 @@
 // Every API request takes this one path, so no route can miss its access rule or its schemas.
 import { Router, type Request, type Response } from 'express';
 import * as z from 'zod';
+import { paramNames, paramSchema } from '../../core/api/path-params.ts';
 import type { Route } from '../../core/api/route.ts';
 import { TercetError } from '../../core/errors.ts';
 import { lockAccount } from '../accounts/lock.ts';
@@ -10,14 +11,28 @@ import { sha256 } from '../infra/bearer-secrets.ts';
 import type { Trx } from '../infra/database.ts';
 import { admit } from './admit.ts';
 import { readJsonBody } from './body.ts';
+import type { Caller } from './caller.ts';
 import type { Endpoint } from './endpoint.ts';
 import { idempotencyOf } from './idempotency.ts';
+import { Intake, type Reserve } from './intake.ts';
 import { notFound } from './problems.ts';
+import { countRequest } from './rate-limit.ts';
 
 export function mountEndpoints(ctx: Context, endpoints: Endpoint[]): Router {
   const router = Router();
+  const intake = new Intake();
   for (const endpoint of endpoints) {
-    router[endpoint.route.method](endpoint.route.path, (req, res) => serve(ctx, endpoint, req, res));
+    router[endpoint.route.method](endpoint.route.path, async (req, res) => {
+      res.set('Cache-Control', 'no-store');
+      const caller = await admit(ctx, endpoint.route, req).catch(async (refusal: unknown) => {
+        await countRequest(ctx, req);
+        throw refusal;
+      });
+      await countRequest(ctx, req, caller);
+      await intake.during(caller?.accountId ?? 'public', (reserve) =>
+        serve(endpoint, { ctx, req, res, caller }, reserve),
+      );
+    });
   }
   router.use(() => {
     throw notFound('route');
@@ -25,28 +40,42 @@ export function mountEndpoints(ctx: Context, endpoints: Endpoint[]): Router {
   return router;
 }
 
-async function serve(ctx: Context, { route, handle }: Endpoint, req: Request, res: Response) {
-  res.set('Cache-Control', 'no-store');
-  const caller = await admit(ctx, route, req);
-  if (!Object.values(req.params).every((id) => z.uuid().safeParse(id).success)) throw notFound('record');
+interface Admitted {
+  ctx: Context;
+  req: Request;
+  res: Response;
+  caller: Caller | undefined;
+}
+
+async function serve({ route, handle }: Endpoint, admitted: Admitted, reserve: Reserve) {
+  const { ctx, req, res, caller } = admitted;
+  const params = Object.fromEntries(paramNames(route).map((name) => [name, readParam(req, name)]));
   const query = route.query && validated(route.query, req.query);
-  const body = route.body && validated(route.body, await readJsonBody(route, req, res));
+  const body = route.body && validated(route.body, await readJsonBody(route, req, reserve));
 
   const fingerprint = () => fingerprintOf(req, body);
   const encode = (answer: unknown) => route.response && z.encode(route.response, answer);
-  const idempotency = caller && idempotencyOf(ctx, route, caller, req, fingerprint);
-  const saved = await idempotency?.find(ctx.db);
+  const idempotency = idempotencyOf(ctx, route, caller, req, fingerprint);
+  const saved = await idempotency?.find();
   if (saved) return send(route, res.set('Idempotent-Replayed', 'true'), saved.answer);
 
-  const transact = (work: (trx: Trx, account: AccountRow) => Promise<unknown>) =>
+  const commit = (work: (trx: Trx) => Promise<unknown>) =>
     ctx.db.transaction(async (trx) => {
       await idempotency?.begin(trx);
-      const answer = await work(trx, await lockAccount(trx, caller!.accountId));
+      const answer = await work(trx);
       await idempotency?.save(trx, encode(answer));
       return answer;
     });
-  const call = { ctx, req, res, caller, params: req.params, query, body, fingerprint, transact };
+  const transact = (work: (trx: Trx, account: AccountRow) => Promise<unknown>) =>
+    commit(async (trx) => work(trx, await lockAccount(trx, caller!.accountId)));
+  const call = { ...admitted, params, query, body, fingerprint, commit, transact };
   send(route, res, encode(await handle(call as never)));
+}
+
+function readParam(req: Request, name: string): string {
+  const { data } = paramSchema(name).safeParse(req.params[name]);
+  if (!data) throw notFound('record');
+  return data;
 }
 
 function send(route: Route, res: Response, answer: unknown) {

@@ -19,6 +19,7 @@ const CODES_BY_STATUS: Record<number, string[]> = {
     'sign_up_closed',
   ],
   404: ['not_found'],
+  408: ['request_timeout'],
   409: [
     'already_enrolled',
     'already_sealed',

@@ -5,8 +5,12 @@ import { after, DAY } from './clock.ts';
 export async function deleteExpiredRows({ db, clock }: Context) {
   const now = clock.now();
   const wallNow = clock.wallNow();
-  await db('throttles').where('expire', '<', Date.now()).delete();
-  await db('links').where('expires_at', '<', now).delete();
+  for (const table of ['throttles', 'request_counts'])
+    await db(table).where('expire', '<', Date.now()).delete();
+  await db('webhook_deliveries')
+    .where('created_at', '<', after(now, -30 * DAY))
+    .delete();
+  for (const table of ['links', 'invitations']) await db(table).where('expires_at', '<', now).delete();
   await db('mails')
     .whereNull('due_at')
     .where('created_at', '<', after(now, -30 * DAY))

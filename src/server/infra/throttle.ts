@@ -7,15 +7,16 @@ export interface Quota {
   name: string;
   most: number;
   seconds: number;
+  table?: 'request_counts';
 }
 
 export type Bucket = [quota: Quota, key: string];
 
-const limiter = (ctx: Context, { name, most, seconds }: Quota) =>
+const limiter = (ctx: Context, { name, most, seconds, table }: Quota) =>
   new RateLimiterPostgres({
     storeClient: ctx.db,
     storeType: 'knex',
-    tableName: 'throttles',
+    tableName: table ?? 'throttles',
     tableCreated: true,
     clearExpiredByTimeout: false,
     keyPrefix: name,

@@ -54,7 +54,7 @@ export const claimEndpoints = [
     // The signature comes first, so that only the backup key's holder can make guesses at the second factor.
     const claim = await examineClaim(ctx, ctx.db, wallet, body.psbt);
     if (await hasMaturedClaim(ctx.db, wallet, claim.address)) {
-      return ctx.db.transaction(async (trx) => {
+      return call.commit(async (trx) => {
         const account = await lockAccount(trx, wallet.account_id);
         const signed =
           (await alreadySigned(trx, wallet, intentId)) ?? (await signClaim(ctx, trx, account, wallet, claim));
@@ -64,7 +64,7 @@ export const claimEndpoints = [
 
     const firm = Boolean(body.otp || body.passkey) || !body.token;
     if (firm) await requireSecondFactor(call, wallet.account_id, body);
-    return ctx.db.transaction(async (trx) => {
+    return call.commit(async (trx) => {
       const account = await lockAccount(trx, wallet.account_id);
       if (firm) return { action: await scheduleClaim(ctx, trx, account, wallet, claim, { firm }) };
 

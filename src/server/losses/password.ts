@@ -24,7 +24,7 @@ export const lostPasswordEndpoints = [
     // An account that never enrolled has no wallet, and the mailbox is all that ever proved it.
     if (found.totp_step !== null) await requireSecondFactor(call, found.id, body);
     const secret = Buffer.from(await hashLoginSecret(body.loginSecret));
-    return ctx.db.transaction(async (trx) => {
+    return call.commit(async (trx) => {
       const account = await lockAccount(trx, found.id);
       await refuseWhileCredentialsChange(trx, account.id);
       await useUpLink(trx, link);

@@ -16,7 +16,7 @@ export const lostFactorEndpoints = [
     const { id } = await checkLoginSecret(call, body.email, body.loginSecret);
     // No limit per account: the codes cannot be guessed, and a password thief must not be able to block them.
     await throttle(ctx, [PER_NETWORK, clientNetwork(req)]);
-    return ctx.db.transaction(async (trx) => {
+    return call.commit(async (trx) => {
       const account = await lockAccount(trx, id);
       if (!(await spendRecoveryCode(trx, id, body.recoveryCode))) {
         throw new TercetError('invalid_code', 'That recovery code is wrong or was already used.');

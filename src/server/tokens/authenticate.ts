@@ -1,19 +1,12 @@
 import type { Request } from 'express';
-import ipaddr from 'ipaddr.js';
 import { TercetError } from '../../core/errors.ts';
 import type { Context } from '../context.ts';
 import type { TokenCaller } from '../http/caller.ts';
+import { inRanges } from '../http/ip-ranges.ts';
 import { clientIp } from '../http/origin.ts';
 import { sha256 } from '../infra/bearer-secrets.ts';
 import { after, MINUTE } from '../infra/clock.ts';
 import { liveTokens, tokens } from './queries.ts';
-
-function comesFrom(req: Request, ranges: string[]): boolean {
-  const ip = clientIp(req);
-  return ranges
-    .map((range) => ipaddr.parseCIDR(range))
-    .some((range) => ip?.kind() === range[0].kind() && ip.match(range));
-}
 
 export async function tokenCaller(ctx: Context, req: Request, authorization: string): Promise<TokenCaller> {
   const now = ctx.clock.now();
@@ -21,7 +14,7 @@ export async function tokenCaller(ctx: Context, req: Request, authorization: str
     .where('token_hash', sha256(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? ''))
     .first();
   if (!token) throw new TercetError('not_authenticated', 'The token is wrong, expired or revoked.');
-  if (token.allowed_ips && !comesFrom(req, token.allowed_ips)) {
+  if (token.allowed_ips && !inRanges(clientIp(req), token.allowed_ips)) {
     throw new TercetError('ip_not_allowed', `This token may not be used from ${clientIp(req)}.`);
   }
   if (!token.last_used_at || token.last_used_at < after(now, -MINUTE)) {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import ipaddr from 'ipaddr.js';
 import * as api from '../../core/api/tokens.ts';
 import { TercetError } from '../../core/errors.ts';
 import { requireSecondFactor } from '../factors/require.ts';
 import { endpoint } from '../http/endpoint.ts';
+import { asRange } from '../http/ip-ranges.ts';
 import { notFound } from '../http/problems.ts';
 import { newBearerSecret, sha256 } from '../infra/bearer-secrets.ts';
 import { after, DAY } from '../infra/clock.ts';
@@ -27,14 +27,6 @@ const present = (row: TokenRow): api.ApiToken => ({
   expiresAt: row.expires_at,
   lastUsedAt: row.last_used_at,
 });
-
-function asRange(text: string): string {
-  const [address = ''] = text.split('/');
-  const isIPv4 = ipaddr.IPv4.isValidFourPartDecimal(address);
-  const range = text.includes('/') ? text : `${text}/${isIPv4 ? 32 : 128}`;
-  if ((isIPv4 || ipaddr.IPv6.isValid(address)) && ipaddr.isValidCIDR(range)) return range;
-  throw new TercetError('invalid_ip', `"${text}" is not an IP address or a CIDR range.`);
-}
 
 export const tokenEndpoints = [
   endpoint(api.createToken, async (call) => {

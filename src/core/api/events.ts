@@ -1,0 +1,57 @@
+import * as z from 'zod';
+import { id, pageQuery, sats, time } from './fields.ts';
+import { route } from './route.ts';
+import { withdrawalReading, withdrawalStatus } from './withdrawals.ts';
+
+export const TOPICS = ['deposit', 'withdrawal', 'security'] as const;
+export const topic = z.enum(TOPICS).describe("The part of an event's type before the dot");
+export type Topic = z.output<typeof topic>;
+
+const eventOf = <Type extends z.ZodType, Data extends z.ZodType>(type: Type, data: Data) =>
+  z.object({
+    id,
+    type,
+    sequence: z.int().describe("Rises with each of the account's events"),
+    timestamp: time,
+    walletId: id.nullable(),
+    data,
+  });
+
+export const event = z.union([
+  eventOf(
+    z.enum(['deposit.seen', 'deposit.confirmed', 'deposit.unconfirmed', 'deposit.reversed']),
+    z.object({
+      txid: z.string(),
+      vout: z.int(),
+      address: z.string(),
+      index: z.int(),
+      amount: sats,
+      label: z.string().optional(),
+      reference: z.string().optional().describe('As given when the address was issued'),
+    }),
+  ),
+  eventOf(
+    z.enum(withdrawalStatus.options.map((status) => `withdrawal.${status}` as const)),
+    z.object({
+      withdrawalId: id,
+      status: withdrawalStatus,
+      txid: z.string().optional(),
+      ...withdrawalReading.pick({ recipients: true, fee: true }).shape,
+    }),
+  ),
+  eventOf(z.templateLiteral(['security.', z.string()]), z.record(z.string(), z.unknown())),
+]);
+export type TercetEvent = z.output<typeof event>;
+
+export const listEvents = route({
+  method: 'get',
+  path: '/events',
+  summary: "Read events, oldest first. A token sees its wallet's. Resuming from `nextCursor` misses none",
+  access: 'read',
+  query: z.object({ ...pageQuery, walletId: id.optional(), topic: topic.optional() }),
+  response: z.object({
+    items: z.array(event),
+    nextCursor: z.string().describe('Never null: keep it, and ask again later'),
+    hasMore: z.boolean(),
+  }),
+});

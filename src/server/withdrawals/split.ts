@@ -1,0 +1,63 @@
+// The parts are change, so a split takes only its fee from the limits and passes any allow-list.
+import { feeFor, toSatPerKvb } from '../../core/amounts.ts';
+import { createSplit } from '../../core/api/splits.ts';
+import { derive } from '../../core/descriptor.ts';
+import { TercetError } from '../../core/errors.ts';
+import { CHANGE } from '../../core/names.ts';
+import { checkFeeCeiling, signedVsize } from '../../core/tx/rules.ts';
+import { DUST_ATTACK_SATS, inputCostAt } from '../../core/tx/select.ts';
+import { endpoint } from '../http/endpoint.ts';
+import type { Db } from '../infra/database.ts';
+import { descriptorOf, sealedWallet } from '../wallets/queries.ts';
+import { freeCoins, nextChangeIndex } from './availability.ts';
+import { busy, psbtFor } from './build.ts';
+import { draftWithdrawal } from './draft.ts';
+import { presentWithdrawal } from './present.ts';
+import { openWithdrawals, type BriefWithdrawal } from './queries.ts';
+import { expireDraftsOf } from './states.ts';
+
+async function largestFreeCoin(db: Db, walletId: string, open: BriefWithdrawal[]) {
+  const free = (await freeCoins(db, walletId, open)).filter((coin) => coin.withinChainLimits);
+  if (free.length > 0) return free.reduce((a, b) => (b.amount > a.amount ? b : a));
+  if ((await freeCoins(db, walletId, [])).length > 0) throw busy();
+  throw new TercetError('insufficient_funds', 'This wallet has no coin to split.');
+}
+
+async function freeChangeIndexes(db: Db, walletId: string, open: BriefWithdrawal[], count: number) {
+  const taken = new Set(open.flatMap((row) => row.change_indexes));
+  const indexes = [];
+  for (let index = await nextChangeIndex(db, walletId, open); indexes.length < count; index++) {
+    if (!taken.has(index)) indexes.push(index);
+  }
+  return indexes;
+}
+
+export const splitEndpoint = endpoint(
+  createSplit,
+  ({ ctx, caller, params, body: { count, feeRate }, transact }) =>
+    transact(async (trx, account) => {
+      const wallet = await sealedWallet(trx, caller, params.id);
+      const descriptor = descriptorOf(ctx, wallet);
+      await expireDraftsOf(ctx, trx, account.id);
+      const open = await openWithdrawals(trx, wallet.id);
+      const coin = await largestFreeCoin(trx, wallet.id, open);
+
+      const satPerKvb = toSatPerKvb(feeRate);
+      const vsize = signedVsize(descriptor.scriptType, Array(count).fill(derive(descriptor, CHANGE, 0)))(1);
+      const fee = feeFor(vsize, satPerKvb);
+      checkFeeCeiling(fee, vsize);
+      const part = (coin.amount - fee) / BigInt(count);
+      if (part <= DUST_ATTACK_SATS + inputCostAt(descriptor.scriptType, satPerKvb)) {
+        const message = `The largest free coin, of ${coin.amount} sat, is too small for ${count} parts.`;
+        throw new TercetError('insufficient_funds', message);
+      }
+
+      const indexes = await freeChangeIndexes(trx, wallet.id, open, count);
+      const highest = indexes.pop();
+      const extraChange = indexes.map((index) => ({ index, amount: part }));
+      const change = coin.amount - fee - part * BigInt(indexes.length);
+      const plan = { coins: [coin], recipients: [], change, extraChange, fee };
+      const psbt = await psbtFor(ctx, trx, wallet, plan, open, highest);
+      return presentWithdrawal(await draftWithdrawal(ctx, trx, { caller, account, wallet }, { psbt }));
+    }),
+);
