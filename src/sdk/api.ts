@@ -1,6 +1,9 @@
 import * as z from 'zod';
+import { PATH_PARAM, paramSchema } from '../core/api/path-params.ts';
 import {
   API_PREFIX,
+  IDEMPOTENCY_KEY,
+  takesIdempotencyKey,
   type BodyOf,
   type ParamsOf,
   type QueryOf,
@@ -9,6 +12,7 @@ import {
 } from '../core/api/route.ts';
 import type { authorizeWithdrawal } from '../core/api/withdrawals.ts';
 import { TercetError } from '../core/errors.ts';
+import { withRetries } from './retry.ts';
 
 export interface ApiOptions {
   /** Where the service is, such as `https://wallet.example.com`. */
@@ -17,6 +21,8 @@ export interface ApiOptions {
   token?: string;
   /** How long to wait for one answer. Default: a minute. */
   timeoutMs?: number;
+  /** How often a request is repeated, where that is safe. Default: 8 with a token, else none. */
+  retries?: number;
 }
 
 /** A fresh second factor, such as `{ otp }`. */
@@ -40,7 +46,8 @@ export type Request<R extends Route> = ([keyof ParamsOf<R>] extends [never]
   ? object
   : { params: ParamsOf<R> }) &
   (R extends { query: unknown } ? { query?: QueryOf<R> } : object) &
-  (R extends { body: unknown } ? { body: BodyOf<R> } : object);
+  (R extends { body: unknown } ? { body: BodyOf<R> } : object) &
+  (R extends { status: 201 } ? { idempotencyKey?: string } : object);
 
 /** Calls a route. The answer has the route's shape, but is still only the service's word. */
 export type Call = <R extends Route>(
@@ -52,22 +59,41 @@ interface Parts {
   params?: Record<string, string>;
   query?: Record<string, unknown>;
   body?: unknown;
+  idempotencyKey?: string;
 }
 
-export function connect({ url, token, timeoutMs = 60_000 }: ApiOptions): Call {
+export function connect({ url, token, timeoutMs = 60_000, retries = token ? 8 : 0 }: ApiOptions): Call {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
     throw new TercetError('invalid_url', 'The address of the service must be an https:// or http:// URL.');
+  }
+  if (token && !/^\s*[\w-]+\s*$/.test(token)) {
+    throw new TercetError(
+      'invalid_token',
+      'That is not an API token: one has only letters, digits, - and _.',
+    );
   }
   const { origin } = new URL(url);
   // A browser hides cookies from this jar and overrules `Cookie` and `Origin`, so one path serves both.
   const cookies = new Map<string, string>();
 
   async function call(route: Route, parts: Parts = {}) {
+    // A replayed login would lack its cookie, so public routes get no key unless it is asked for.
+    const needsKey = retries > 0 && takesIdempotencyKey(route) && route.access !== 'public';
+    const idempotencyKey = parts.idempotencyKey ?? (needsKey ? crypto.randomUUID() : undefined);
+    if (idempotencyKey !== undefined && !IDEMPOTENCY_KEY.test(idempotencyKey)) {
+      throw new TercetError('invalid_request', 'An idempotency key is 1 to 255 printable ASCII characters.');
+    }
+    const policy = { retries, route, keyed: idempotencyKey !== undefined };
+    return withRetries(policy, () => attempt(route, { ...parts, idempotencyKey }));
+  }
+
+  async function attempt(route: Route, parts: Parts) {
     const target = origin + pathOf(route, parts);
     const body = route.body && JSON.stringify(encode(route.body, parts.body ?? {}));
-    const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : { origin };
+    const headers: Record<string, string> = token ? { authorization: `Bearer ${token.trim()}` } : { origin };
     if (cookies.size > 0) headers.cookie = [...cookies.values()].join('; ');
     if (body) headers['content-type'] = 'application/json';
+    if (parts.idempotencyKey) headers['idempotency-key'] = `"${parts.idempotencyKey}"`;
 
     let response: Response, text: string;
     try {
@@ -96,10 +122,10 @@ export function connect({ url, token, timeoutMs = 60_000 }: ApiOptions): Call {
 }
 
 function pathOf(route: Route, { params = {}, query = {} }: Parts): string {
-  const path = route.path.replace(/:(\w+)/g, (_, name: string) => {
-    const id = z.uuid().safeParse(params[name]);
-    if (!id.success) throw new TercetError('invalid_request', `The ${name} must be a UUID.`);
-    return id.data;
+  const path = route.path.replace(PATH_PARAM, (_, name: string) => {
+    const { data } = paramSchema(name).safeParse(params[name]);
+    if (!data) throw new TercetError('invalid_request', `The ${name} is not well formed.`);
+    return data;
   });
   const search = new URLSearchParams(
     Object.entries(route.query ? (encode(route.query, query) as object) : {}).filter(

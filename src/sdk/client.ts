@@ -12,6 +12,7 @@ import type { NetworkName } from '../core/names.ts';
 import { sealMatches } from '../core/seal.ts';
 import { connect, type ApiOptions, type Call, type SecondFactor } from './api.ts';
 import type { CredentialsChange } from './credentials.ts';
+import { readEvents, type EventOptions } from './events.ts';
 import type { NewWallet, WalletOptions } from './new-wallet.ts';
 import type { Wallet } from './wallet.ts';
 
@@ -20,6 +21,8 @@ interface Credentials {
   password: string;
   onProgress?: OnProgress;
 }
+
+type BackUp = (backup: { words: string; fileText: string }) => string | Promise<string>;
 
 export class Tercet {
   readonly call: Call;
@@ -104,6 +107,29 @@ export class Tercet {
       ...options,
       onProgress: (done) => onProgress?.((1 + done) / 2),
     });
+  }
+
+  /**
+   * Makes a wallet in one call. `backUp` stores the words and the file, and gives the words as it reads them
+   * back: the wallet gets no address until they match.
+   */
+  async createWallet({ backUp, ...options }: Omit<WalletOptions, 'outsideKeys'> & { backUp: BackUp }) {
+    const begun = await this.beginWallet(options);
+    return begun.complete(await backUp({ words: begun.backupWords.join(' '), fileText: begun.fileText }));
+  }
+
+  /** Opens the wallet that a wallet file describes. A token needs the `read` scope for it. */
+  async useWallet(fileText: string): Promise<Wallet> {
+    const [{ findByFile }, { items }] = await Promise.all([
+      import('./open-wallet.ts'),
+      this.call(listWallets),
+    ]);
+    return findByFile(this.call, fileText, items);
+  }
+
+  /** The event feed, oldest first, for `for await`. */
+  events(options: EventOptions = {}) {
+    return readEvents(this.call, options);
   }
 
   /** Opens a wallet of the account, if its seal holds. */

@@ -1,6 +1,7 @@
 // `tercet/sdk`
 export { parseAmount } from '../core/amounts.ts';
 export type { TercetEvent } from '../core/api/events.ts';
+export { readBatch } from '../core/batch/read.ts';
 export { decryptKey, encryptKey } from '../core/crypto/bip38.ts';
 export { deriveLogin } from '../core/crypto/login.ts';
 export { TercetError } from '../core/errors.ts';

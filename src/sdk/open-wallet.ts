@@ -38,6 +38,18 @@ export function openFromFile(
   return new Wallet(call, record, descriptor, file.encryptedUserKey);
 }
 
+export function findByFile(call: Call, fileText: string, records: WalletRecord[]): Wallet {
+  const { descriptor, name } = parseWalletFile(fileText);
+  const record = records.find((candidate) => candidate.descriptor === descriptor);
+  if (!record) {
+    throw new TercetError(
+      'wallet_mismatch',
+      `The file's wallet, "${name}", is not one that this token or session has.`,
+    );
+  }
+  return openFromFile(call, { id: record.id, fileText }, record);
+}
+
 function sealOf(id: string, record: WalletRecord): string {
   if (record.id !== id.toLowerCase()) throw mismatch('wallet', 'The service answered with another wallet.');
   if (record.seal === null) {

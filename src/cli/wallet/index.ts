@@ -1,3 +1,40 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 
-export const walletCommand = new Command('wallet');
+export const walletCommand = new Command('wallet').description(
+  'Use a wallet at a running service, with an API token and the wallet file',
+);
+
+function subcommand(name: keyof typeof import('./actions.ts'), description: string) {
+  return walletCommand
+    .command(name)
+    .description(description)
+    .addOption(new Option('--url <url>', 'where the service is').env('TERCET_URL').makeOptionMandatory())
+    .addOption(
+      new Option('--wallet <file>', 'the wallet file').env('TERCET_WALLET_FILE').makeOptionMandatory(),
+    )
+    .option('--token-file <file>', 'holds the API token (default: the variable TERCET_TOKEN)')
+    .option('--json', 'print the result as JSON, with amounts in satoshis')
+    .action(async (options: unknown) => {
+      // Loaded late, so that the other commands start without the cryptography.
+      await (await import('./actions.ts'))[name](options as never);
+    });
+}
+
+subcommand('balance', 'Show the balance');
+
+subcommand('address', 'Issue a new receiving address')
+  .option('--label <text>', 'shown in the history')
+  .option('--reference <text>', 'your own name for it, carried by its deposit events');
+
+subcommand('history', 'List transactions, newest first').option('--limit <number>', 'how many', '50');
+
+subcommand('send', 'Pay one or more recipients in one transaction')
+  .requiredOption('--to <address...>', 'an address or bitcoin: URI for each recipient')
+  .option('--amount <amount...>', 'for each recipient, like 0.01btc, 50000sat or all (default: the URI’s)')
+  .requiredOption('--fee-rate <number>', 'in sat/vB')
+  .option('--idempotency-key <text>', 'your name for this payment: repeating the command with it pays once')
+  .option('--allow-wait', 'outside the policy, wait for approval instead of being refused')
+  .option(
+    '--password-file <file>',
+    'holds the wallet file’s passphrase (default: TERCET_PASSPHRASE, or ask)',
+  );

@@ -1,0 +1,92 @@
+import { TercetError } from '../core/errors.ts';
+import type { PrivateKey } from '../core/keys.ts';
+import type { PaymentOrder } from './order.ts';
+import type { Payment, PaymentState } from './payment.ts';
+import { pause } from './retry.ts';
+import type { Review } from './review.ts';
+import type { SplitOrder } from './split.ts';
+
+export interface PayOptions {
+  /**
+   * Your own name for this payment, such as an order number. For 7 days, the same key and order give the
+   * same withdrawal, from any process. After any error, repeating the call with it is safe.
+   */
+  idempotencyKey?: string;
+  /** How long to wait while other withdrawals hold the coins, or the coins need a block. Default: an hour. */
+  waitMs?: number;
+}
+
+export type Receipt = PaymentState & Review;
+
+interface Drafter {
+  draft(order: PaymentOrder & PayOptions): Promise<Payment>;
+  draftSplit(order: SplitOrder & PayOptions): Promise<Payment>;
+}
+
+const hasCode = (error: unknown, code: string): error is TercetError =>
+  error instanceof TercetError && error.code === code;
+
+/** Pays with a spending token and a user key that stays unlocked in memory. */
+export class Payer {
+  readonly #wallet: Drafter;
+  #key?: PrivateKey;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(wallet: Drafter, key: PrivateKey) {
+    this.#wallet = wallet;
+    this.#key = key;
+  }
+
+  /** Resolves once the service has signed, or with `allowWait` has put the withdrawal up for approval. */
+  async pay({ waitMs, ...order }: PaymentOrder & PayOptions): Promise<Receipt> {
+    return this.sign(await this.#inTurn(() => this.#wallet.draft(order), waitMs));
+  }
+
+  /** One coin pays one withdrawal at a time, so a busy wallet needs many. */
+  async split({ waitMs, ...order }: SplitOrder & PayOptions): Promise<Receipt> {
+    return this.sign(await this.#inTurn(() => this.#wallet.draftSplit(order), waitMs));
+  }
+
+  /** Signs any draft of this wallet, such as a speed-up. */
+  async sign(payment: Payment): Promise<Receipt> {
+    try {
+      return { ...(await payment.signWith(this.#requireKey())), ...payment.review };
+    } catch (error) {
+      // The draft would hold its coins until it expired.
+      if (hasCode(error, 'policy_refused') || hasCode(error, 'locked'))
+        await payment.cancel().catch(() => {});
+      if (!hasCode(error, 'wrong_state')) throw error;
+      const message = `${error.message} The service never signed it, so nothing was paid. To pay, use a new idempotency key.`;
+      throw new TercetError('not_paid', message, error.details);
+    }
+  }
+
+  /** Wipes the key. Payments that are not signed yet fail. */
+  lock() {
+    this.#key?.privateKey.fill(0);
+    this.#key = undefined;
+  }
+
+  #requireKey(): PrivateKey {
+    if (!this.#key) throw new TercetError('locked', 'The key has been locked. Unlock the wallet again.');
+    return this.#key;
+  }
+
+  /** First come, first served, and only the first in the queue asks the service again. */
+  #inTurn(draft: () => Promise<Payment>, waitMs = 3_600_000): Promise<Payment> {
+    const deadline = Date.now() + waitMs;
+    const turn = this.#queue.then(async () => {
+      for (;;) {
+        this.#requireKey();
+        try {
+          return await draft();
+        } catch (error) {
+          if (!hasCode(error, 'coins_busy') || Date.now() >= deadline) throw error;
+          await pause(1000);
+        }
+      }
+    });
+    this.#queue = turn.catch(() => {});
+    return turn;
+  }
+}
