@@ -51,6 +51,7 @@ const routes: RouteObject[] = [
   { path: 'lost', Component: lazy(() => import('./losses/lost.tsx')) },
   { path: 'reset-password', Component: lazy(() => import('./losses/reset-password.tsx')) },
   { path: 'claim', Component: lazy(() => import('./losses/claim/claim.tsx')) },
+  { path: 'reference', Component: lazy(() => import('./developers/reference/reference.tsx')) },
   { path: '*', Component: NotFound },
 ];
 
