@@ -5,10 +5,8 @@ import { checkPassword, getAccount } from '../core/api/accounts.ts';
 import type { Action } from '../core/api/actions.ts';
 import * as api from '../core/api/credentials.ts';
 import { listWallets } from '../core/api/wallets.ts';
-import { encryptKey } from '../core/crypto/bip38.ts';
 import { deriveLogin } from '../core/crypto/login.ts';
 import type { OnProgress } from '../core/crypto/scrypt.ts';
-import type { Descriptor } from '../core/descriptor.ts';
 import { TercetError } from '../core/errors.ts';
 import { RECEIVE, type NetworkName } from '../core/names.ts';
 import { sealContact, sealWallet } from '../core/seal.ts';
@@ -17,7 +15,7 @@ import { AddressBook } from './address-book.ts';
 import type { Call, SecondFactor } from './api.ts';
 import { mismatch } from './mismatch.ts';
 import { openSealed } from './open-wallet.ts';
-import { withUserKey, type Unlocking } from './user-key.ts';
+import { reencryptUserKey } from './user-key.ts';
 import { walletFileOf } from './wallet.ts';
 
 export interface CredentialsChange {
@@ -69,7 +67,7 @@ export async function changeCredentials(
     const oldKey = released.wallets.find((entry) => entry.id === id)?.encryptedUserKey;
     if (!oldKey) throw mismatch('key', `The service held back the key of "${record.name}".`);
     const unlocking = { encryptedUserKey: oldKey, password, onProgress: step(2 + at) };
-    const encryptedUserKey = await reencrypt(descriptor, unlocking, newPassword);
+    const encryptedUserKey = await reencryptUserKey(descriptor, unlocking, newPassword).catch(blameTheKey);
     resealed.push({ id, seal, encryptedUserKey });
     const { file } = walletFileOf(record.name, descriptor, encryptedUserKey);
     keycards.push({ file, firstAddress: wallet.addressAt(RECEIVE, 0) });
@@ -90,16 +88,7 @@ export async function changeCredentials(
   return { action, keycards };
 }
 
-async function reencrypt(descriptor: Descriptor, { onProgress, ...key }: Unlocking, newPassword: string) {
-  const opening = { ...key, onProgress: (done: number) => onProgress?.(done / 3) };
-  // A copy, since the lent key is wiped before encryption ends.
-  const copy = await withUserKey(descriptor, opening, ({ privateKey }) => Uint8Array.from(privateKey)).catch(
-    (error: unknown) => {
-      if (!(error instanceof TercetError) || error.code !== 'wrong_password') throw error;
-      throw mismatch('key', 'Your password is right, but does not open a key that the service holds.');
-    },
-  );
-  return encryptKey(copy, newPassword, (done) => onProgress?.((1 + 2 * done) / 3)).finally(() =>
-    copy.fill(0),
-  );
+function blameTheKey(error: unknown): never {
+  if (!(error instanceof TercetError) || error.code !== 'wrong_password') throw error;
+  throw mismatch('key', 'Your password is right, but does not open a key that the service holds.');
 }

@@ -16,7 +16,9 @@ export function Field({ label, onChange, hint, problem, end, ...input }: Props) 
   const id = useId();
   const ref = useRef<HTMLInputElement>(null);
   const [tried, setTried] = useState(false);
-  const shown = tried ? (problem ?? (input.value ? undefined : 'Fill this in.')) : undefined;
+  const shown = tried
+    ? (problem ?? (input.value || input.required === false ? undefined : 'Fill this in.'))
+    : undefined;
   useEffect(() => ref.current!.setCustomValidity(problem ?? ''), [problem]);
 
   return (

@@ -9,7 +9,7 @@ export default function Settings() {
           Account
         </NavLink>
         <NavLink to="factors">Second factors</NavLink>
-        <NavLink to="activity">Sessions and log</NavLink>
+        <NavLink to="activity">Activity</NavLink>
       </nav>
       <Outlet />
     </Page>

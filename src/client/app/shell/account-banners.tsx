@@ -1,3 +1,4 @@
+import { useEffect, useRef } from 'react';
 import { cancelAction, unfreezeAccount, type Action } from '../../../core/api/actions.ts';
 import { Button } from '../../ui/button.tsx';
 import { ErrorNotice, Notice } from '../../ui/notice.tsx';
@@ -14,6 +15,7 @@ const MOST_UNFOLDED = 3;
 export default function AccountBanners() {
   const frozen = useSession(POLLED).data?.frozen;
   const actions = usePendingActions(POLLED);
+  useRefreshOnEnd(actions);
   const banners = actions.map((action) => <Waiting key={action.id} action={action} />);
   return (
     <>
@@ -27,6 +29,16 @@ export default function AccountBanners() {
       )}
     </>
   );
+}
+
+/** An action that has ended may have changed anything on screen. */
+function useRefreshOnEnd(actions: Action[]) {
+  const before = useRef(actions);
+  useEffect(() => {
+    const pending = new Set(actions.map(({ id }) => id));
+    if (before.current.some(({ id }) => !pending.has(id))) void refresh();
+    before.current = actions;
+  }, [actions]);
 }
 
 function Frozen({ thawing }: { thawing: boolean }) {
