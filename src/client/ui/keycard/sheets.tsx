@@ -37,7 +37,7 @@ const HEIRS_STEPS = [
   'Find whoever keeps keycard sheet 2, the backup key. Neither sheet can spend alone. Together they need no password and no service.',
   'Open the recovery page on a computer that you both trust, and give it the descriptor. It must show the first address above.',
   'Add the heir’s key with its passphrase, and the backup key.',
-  'Send everything to a new wallet that the heirs control. Nobody honest will ask to see either sheet.',
+  'Send everything to a new wallet that the heirs control. Show the sheets to nobody else.',
 ];
 
 interface SheetProps {
