@@ -53,7 +53,7 @@ test(
     const payment = page.getByRole('listitem').filter({ hasText: 'Sent' });
     await see(payment, 'Confirmed');
     await payment.getByText('Sent', { exact: true }).click();
-    expect(await fact(payment, 'Transaction ID')).toBe(txid);
+    expect(await fact(page, 'Transaction ID')).toBe(txid);
     expect(await accessibilityFaults(page)).toEqual([]);
   }),
 );

@@ -1,4 +1,5 @@
 import type { HistoryEntry } from '../../../core/api/ledger.ts';
+import { kindOf } from '../../../core/exports/statement.ts';
 import { Amount } from '../../ui/amount.tsx';
 import { Medallion } from '../../ui/icon.tsx';
 import { Badge } from '../../ui/states.tsx';
@@ -8,7 +9,7 @@ import './history-row.css';
 /** Past this, the count tells a person nothing more. */
 const SETTLED_CONFIRMATIONS = 6;
 
-function Status({ entry: { status, confirmations } }: { entry: HistoryEntry }) {
+export function Status({ entry: { status, confirmations } }: { entry: HistoryEntry }) {
   if (status === 'reversed') return <Badge tone="danger">Reversed</Badge>;
   if (status === 'pending') return <Badge tone="warning">Pending</Badge>;
   const count = confirmations < SETTLED_CONFIRMATIONS && ` ${confirmations}/${SETTLED_CONFIRMATIONS}`;
@@ -17,10 +18,12 @@ function Status({ entry: { status, confirmations } }: { entry: HistoryEntry }) {
 
 export function HistoryRow({ entry }: { entry: HistoryEntry }) {
   const incoming = entry.amount > 0n;
+  const note =
+    entry.label ?? entry.addressLabels.map(({ label, reference }) => label ?? reference).join(', ');
   return (
     <span className={`history-row ${entry.status}`}>
       <Medallion name={incoming ? 'in' : 'out'} plain={!incoming} />
-      <strong>{incoming ? 'Received' : 'Sent'}</strong>
+      <strong>{kindOf(entry)}</strong>
       <strong className={incoming ? 'incoming' : undefined}>
         <Amount signed sats={entry.amount} />
       </strong>
@@ -28,6 +31,7 @@ export function HistoryRow({ entry }: { entry: HistoryEntry }) {
         <Time at={entry.seenAt} />
       </span>
       <Status entry={entry} />
+      {note && <bdi className="note small">{note}</bdi>}
     </span>
   );
 }

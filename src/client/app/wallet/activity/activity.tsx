@@ -1,105 +1,118 @@
-import { useInfiniteQuery } from '@tanstack/react-query';
+import { useState } from 'react';
 import { Link } from 'react-router';
 import { listHistory, type HistoryEntry } from '../../../../core/api/ledger.ts';
-import { Amount } from '../../../ui/amount.tsx';
 import { Button } from '../../../ui/button.tsx';
-import { Fact } from '../../../ui/facts.tsx';
-import { Grouped } from '../../../ui/grouped.tsx';
+import { Notice } from '../../../ui/notice.tsx';
 import { Card } from '../../../ui/page.tsx';
-import { Empty } from '../../../ui/states.tsx';
+import { Empty, Loading } from '../../../ui/states.tsx';
 import { Loaded } from '../../parts/loaded.tsx';
-import { LIVE, tercet } from '../../service.ts';
+import { tercet } from '../../service.ts';
 import { HistoryRow } from '../history-row.tsx';
 import { OpenPayments } from '../open-payments.tsx';
+import { usePages } from '../use-pages.ts';
 import { useWallet } from '../use-wallet.ts';
+import { Balances, UnitSwitch } from './balances.tsx';
+import { FilesDialog } from './files.tsx';
+import { Filters, useFilters } from './filters.tsx';
 import './activity.css';
 
 export default function Activity() {
   const { id } = useWallet();
-  const history = useInfiniteQuery({
-    queryKey: ['history', id],
-    queryFn: ({ pageParam }) => tercet.call(listHistory, { params: { id }, query: { cursor: pageParam } }),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => page.nextCursor,
-    select: ({ pages }) => pages.flatMap((page) => page.items),
-    ...LIVE,
-  });
+  const filters = useFilters();
+  const [showsFiles, setShowsFiles] = useState(false);
+  const history = usePages(
+    ['history', id, filters],
+    async (cursor) => ({
+      ...(await tercet.call(listHistory, { params: { id }, query: { ...filters, cursor } })),
+      isFiltered: Object.values(filters).some(Boolean),
+    }),
+    { live: true },
+  );
+  const first = history.data?.pages[0];
+  if (!first && !history.error) return <Loading />;
+  const isNew = first?.items.length === 0 && !first.isFiltered;
 
   return (
     <>
       <OpenPayments />
-      <Card>
-        <Loaded query={history}>
-          {(entries) => (entries.length ? <Entries entries={entries} /> : <Nothing />)}
-        </Loaded>
-        {history.hasNextPage && (
-          <Button busy={history.isFetchingNextPage} onClick={() => history.fetchNextPage()}>
-            Show older
-          </Button>
-        )}
-      </Card>
+      <Unreadable count={first?.unreadableAddresses.length ?? 0} />
+      {isNew ? (
+        <Nothing />
+      ) : (
+        <>
+          <Balances />
+          <Card>
+            <div className="row spread">
+              <h2>History</h2>
+              <Button small icon="download" onClick={() => setShowsFiles(true)}>
+                Export and import
+              </Button>
+            </div>
+            <Filters />
+            <Loaded query={history}>
+              {({ pages }) => <Entries entries={pages.flatMap(({ items }) => items)} />}
+            </Loaded>
+            {history.hasNextPage && (
+              <Button busy={history.isFetchingNextPage} onClick={() => history.fetchNextPage()}>
+                Show older
+              </Button>
+            )}
+          </Card>
+        </>
+      )}
+      {showsFiles && <FilesDialog onClose={() => setShowsFiles(false)} />}
     </>
   );
 }
 
+function Unreadable({ count }: { count: number }) {
+  if (count === 0) return null;
+  return (
+    <Notice tone="warning" title="Some figures may be out of date">
+      <p>
+        The Electrum server withholds the history of {count === 1 ? 'one' : 'several'} of this wallet’s
+        addresses, most often because it is very long. Nothing already known is lost, and the service keeps
+        asking.
+      </p>
+    </Notice>
+  );
+}
+
 function Nothing() {
-  const receive = (
-    <Link className="button primary" to="receive">
-      Get an address
-    </Link>
+  const actions = (
+    <>
+      <Link className="button primary" to="receive">
+        Get an address
+      </Link>
+      <UnitSwitch />
+    </>
   );
   return (
-    <Empty icon="in" title="Your wallet is ready" action={receive}>
-      Nothing has come in yet. Start with a small amount, and try sending it out again.
-    </Empty>
+    <Card>
+      <Empty icon="in" title="Your wallet is ready" action={actions}>
+        Nothing has come in yet. Start with a small amount, and try sending it out again.
+      </Empty>
+    </Card>
   );
 }
 
 function Entries({ entries }: { entries: HistoryEntry[] }) {
+  if (entries.length === 0) {
+    return (
+      <p className="muted" role="status">
+        No transaction matches. <Link to=".">Show them all</Link>
+      </p>
+    );
+  }
   return (
     <ul className="list" aria-label="Transactions">
       {entries.map((entry) => (
         <li key={entry.txid}>
-          <details className="entry grow">
-            <summary>
-              <HistoryRow entry={entry} />
-            </summary>
-            <Particulars entry={entry} />
-          </details>
+          <Link className="entry grow" to={`transactions/${entry.txid}`}>
+            <HistoryRow entry={entry} />
+          </Link>
         </li>
       ))}
     </ul>
-  );
-}
-
-const MEANINGS = {
-  pending: 'The network has seen it, but it is not in a block yet, so it could still be undone.',
-  confirmed: 'It is in a block. Each further block makes it harder to undo, and six are taken as final.',
-  reversed: 'The network dropped or replaced it. It does not count towards your balance.',
-};
-
-/** A deposit's addresses are left out: they are only the service's word, and might be copied to be paid again. */
-function Particulars({ entry }: { entry: HistoryEntry }) {
-  return (
-    <div className="well stack small">
-      <p>{MEANINGS[entry.status]}</p>
-      <dl className="facts">
-        {entry.amount < 0n &&
-          entry.addresses.map((address, index) => (
-            <Fact key={index} label="To">
-              <Grouped text={address} />
-            </Fact>
-          ))}
-        {entry.fee !== null && (
-          <Fact label="Network fee, included">
-            <Amount sats={entry.fee} />
-          </Fact>
-        )}
-        {entry.height !== null && <Fact label="Block">{entry.height}</Fact>}
-        <Fact label="Transaction ID">
-          <code>{entry.txid}</code>
-        </Fact>
-      </dl>
-    </div>
   );
 }

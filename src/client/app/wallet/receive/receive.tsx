@@ -15,6 +15,7 @@ import { useAction } from '../../../ui/use-action.ts';
 import { Loaded } from '../../parts/loaded.tsx';
 import { LIVE, useApi } from '../../service.ts';
 import { HistoryRow } from '../history-row.tsx';
+import { LabelField } from '../labels/label-form.tsx';
 import { Opened } from '../opened.tsx';
 
 export default function Receive() {
@@ -29,16 +30,21 @@ function Addresses({ wallet }: { wallet: Wallet }) {
     staleTime: 'static',
     gcTime: 0,
   });
-  const [issued, setIssued] = useState<string>();
-  const renew = useAction(async () => setIssued((await wallet.newAddress()).address));
+  const [issued, setIssued] = useState<{ address: string; label: string }>();
+  const [label, setLabel] = useState('');
+  const renew = useAction(async () => {
+    const { address } = await wallet.newAddress({ label });
+    setIssued({ address, label: label.trim() });
+    setLabel('');
+  });
 
   return (
     <Loaded query={current}>
       {(first) => (
         <div className="with-aside">
           <div className="stack">
-            <Request address={issued ?? first.address} />
-            <Arrivals walletId={wallet.id} address={issued ?? first.address} />
+            <Request address={issued?.address ?? first.address} label={issued?.label} />
+            <Arrivals walletId={wallet.id} address={issued?.address ?? first.address} />
           </div>
           <div className="aside stack tight">
             <h2>One address for each payer</h2>
@@ -46,11 +52,25 @@ function Addresses({ wallet }: { wallet: Wallet }) {
               Anyone who knows an address can see what was paid to it, so you get a fresh one after each
               payment. Old ones keep working.
             </p>
-            <div className="row">
-              <Button small icon="plus" busy={renew.busy} onClick={renew.run}>
-                New address
-              </Button>
-            </div>
+            <form
+              className="stack tight"
+              onSubmit={(event) => {
+                event.preventDefault();
+                if (!renew.busy) void renew.run();
+              }}
+            >
+              <LabelField
+                label="Who is the next one for?"
+                placeholder="Optional"
+                value={label}
+                onChange={setLabel}
+              />
+              <div className="row">
+                <Button type="submit" small icon="plus" busy={renew.busy}>
+                  New address
+                </Button>
+              </div>
+            </form>
             <ErrorNotice error={renew.error} />
           </div>
         </div>
@@ -59,7 +79,7 @@ function Addresses({ wallet }: { wallet: Wallet }) {
   );
 }
 
-function Request({ address }: { address: string }) {
+function Request({ address, label }: { address: string; label?: string }) {
   const [text, setText] = useState('');
   const amount = parsed(text, readAmount);
   const uri = paymentUri(address, amount.value || undefined);
@@ -70,6 +90,11 @@ function Request({ address }: { address: string }) {
         <div className="stack">
           <div className="stack tight">
             <h2>Your address</h2>
+            {label && (
+              <p>
+                For <bdi>{label}</bdi>
+              </p>
+            )}
             <p className="well" aria-live="polite" aria-atomic>
               <Grouped text={address} />
             </p>
@@ -100,7 +125,7 @@ function Request({ address }: { address: string }) {
 }
 
 function Arrivals({ walletId, address }: { walletId: string; address: string }) {
-  const history = useApi(listHistory, { params: { id: walletId } }, LIVE);
+  const history = useApi(listHistory, { params: { id: walletId }, query: { search: address } }, LIVE);
   const arrivals = history.data?.items.filter((entry) => entry.addresses.includes(address)) ?? [];
   return (
     <div className="card" aria-live="polite">

@@ -1,1 +1,115 @@
-export default () => null;
+import { Link, useParams } from 'react-router';
+import { getTransaction, type TransactionDetail } from '../../../../core/api/ledger.ts';
+import { kindOf } from '../../../../core/exports/statement.ts';
+import { Amount } from '../../../ui/amount.tsx';
+import { CopyButton } from '../../../ui/copy-button.tsx';
+import { Fact } from '../../../ui/facts.tsx';
+import { hasCode } from '../../../ui/notice.tsx';
+import { Card, StepHeading } from '../../../ui/page.tsx';
+import { Empty } from '../../../ui/states.tsx';
+import { Time } from '../../../ui/time.tsx';
+import { Loaded } from '../../parts/loaded.tsx';
+import { LIVE, useApi } from '../../service.ts';
+import { Status } from '../history-row.tsx';
+import { LabelButton } from '../labels/label-form.tsx';
+import { PendingActions } from '../send/pending-actions.tsx';
+import { useWallet } from '../use-wallet.ts';
+import { LongList, Outputs } from './outputs.tsx';
+import './transaction.css';
+
+const MEANINGS = {
+  pending: 'The network has seen it, but it is not in a block yet, so it could still be undone.',
+  confirmed: 'It is in a block. Each further block makes it harder to undo, and six are taken as final.',
+  reversed: 'The network dropped or replaced it. It does not count towards your balance.',
+};
+
+export default function Transaction() {
+  const query = useApi(getTransaction, { params: { id: useWallet().id, txid: useParams().txid! } }, LIVE);
+  if (hasCode(query.error, 'not_found', 'invalid_request')) {
+    return (
+      <Card>
+        <Empty icon="info" title="No such transaction" action={<Link to="..">Back to the history</Link>}>
+          This wallet has not seen it. One that was sent a moment ago appears here by itself.
+        </Empty>
+      </Card>
+    );
+  }
+  return (
+    <Loaded query={query}>
+      {(transaction) => (
+        <div className="stack" key={transaction.txid}>
+          <Overview transaction={transaction} />
+          <Outputs transaction={transaction} />
+          {transaction.spent.length > 0 && (
+            <LongList title="Coins spent" items={transaction.spent}>
+              {({ txid, vout, amount }) => (
+                <>
+                  <Link to={`../transactions/${txid}`}>
+                    <code>{`${txid.slice(0, 12)}…:${vout}`}</code>
+                  </Link>
+                  <Amount sats={amount} />
+                </>
+              )}
+            </LongList>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Overview({ transaction }: { transaction: TransactionDetail }) {
+  const { txid, status, amount, fee, vsize, height, confirmations, label, minedAt, replacedBy } = transaction;
+  return (
+    <Card>
+      <div className="stack tight">
+        <div className="row spread">
+          <StepHeading>{kindOf(transaction)}</StepHeading>
+          <Status entry={transaction} />
+        </div>
+        <p className="figure">
+          <Amount signed sats={amount} />
+        </p>
+        <p className="small muted">
+          {MEANINGS[status]}{' '}
+          {transaction.coinbase && 'Newly mined coins can be spent after 101 confirmations. '}
+          {replacedBy && <Link to={`../transactions/${replacedBy}`}>See what took its place</Link>}
+        </p>
+      </div>
+      <PendingActions entry={transaction} />
+      <dl className="facts">
+        <Fact label="Label">
+          <div className="row">
+            {label !== null && <bdi className="transaction-label">{label}</bdi>}
+            <LabelButton subject={{ type: 'tx', ref: txid }} name="this transaction" label={label} />
+          </div>
+        </Fact>
+        <Fact label="Seen">
+          <Time at={transaction.seenAt} />
+        </Fact>
+        {minedAt && (
+          <Fact label="Mined">
+            <Time at={minedAt} />, in block {height}
+          </Fact>
+        )}
+        {confirmations > 0 && <Fact label="Confirmations">{confirmations}</Fact>}
+        {fee !== null && (
+          <>
+            <Fact label="Network fee, included">
+              <Amount sats={fee} />
+            </Fact>
+            <Fact label="Fee rate">{(Number(fee) / vsize).toFixed(2)} sat/vB</Fact>
+          </>
+        )}
+        <Fact label="Transaction ID">
+          <code>{txid}</code>
+        </Fact>
+      </dl>
+      <div className="row">
+        <CopyButton small text={txid}>
+          Copy ID
+        </CopyButton>
+      </div>
+    </Card>
+  );
+}
