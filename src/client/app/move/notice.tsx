@@ -22,7 +22,7 @@ export function MoveNotice({ wallet: { id, passwordLost, retiredAt, balance } }:
     >
       <p>
         {holdsMoney
-          ? 'It still holds money, which belongs in a new wallet.'
+          ? 'It still holds money. Unless a move is already waiting, move that to a new wallet.'
           : 'It is empty. Keep its keycard, in case someone pays an old address.'}
       </p>
       <ErrorNotice error={reinstate.error} />

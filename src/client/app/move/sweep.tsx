@@ -6,6 +6,7 @@ import { duration } from '../../../core/duration.ts';
 import type { PublicKey } from '../../../core/keys.ts';
 import { draftMove } from '../../../sdk/move.ts';
 import type { OwnRole } from '../../../sdk/new-wallet.ts';
+import type { Payment } from '../../../sdk/payment.ts';
 import { walletFileOf, type Wallet } from '../../../sdk/wallet.ts';
 import { Button } from '../../ui/button.tsx';
 import { Choices } from '../../ui/choices.tsx';
@@ -17,6 +18,7 @@ import { Loaded } from '../parts/loaded.tsx';
 import { tercet, useApi } from '../service.ts';
 import { Confirm } from '../wallet/send/confirm.tsx';
 import { FeeChoice, feeRateOf } from '../wallet/send/fee-choice.tsx';
+import { SignedPsbtForm } from '../wallet/send/outside-signing.tsx';
 import { Refusal } from '../wallet/send/refusal.tsx';
 import { useWallet } from '../wallet/use-wallet.ts';
 import { MoveStep } from './step.tsx';
@@ -33,6 +35,7 @@ export function Sweep({ from, to, signers }: Props) {
   const [signer, setSigner] = useState(signers[0]!);
   const [fee, setFee] = useState<Parameters<typeof feeRateOf>[0]>({ speed: 'normal', customRate: '' });
   const [move, setMove] = useState<Awaited<ReturnType<typeof draftMove>>>();
+  const [resumed, setResumed] = useState<Payment>();
   const outside = signer === 'backup' || passwordLost || !hasEncryptedUserKey;
 
   async function draft(feeRate: number) {
@@ -40,6 +43,7 @@ export function Sweep({ from, to, signers }: Props) {
     setMove(await draftMove(from, to, { feeRate, signer }));
   }
 
+  if (resumed) return <Confirm resumed outside payment={resumed} onCancelled={() => setResumed(undefined)} />;
   if (move) {
     const { payment, destination } = move;
     return (
@@ -90,6 +94,12 @@ export function Sweep({ from, to, signers }: Props) {
           </Form>
         )}
       </Loaded>
+      {outside && (
+        <details>
+          <summary>I began earlier, and have the signed PSBT</summary>
+          <SignedPsbtForm onPsbt={async (file) => setResumed(await from.resume(file))} />
+        </details>
+      )}
     </MoveStep>
   );
 }

@@ -84,8 +84,8 @@ function Reading({ publicKey }: { publicKey: PublicKey }) {
       <Notice tone="warning" title="A fixed key gives less privacy">
         <p>
           Addresses still change, but this same key shows in every payment that you make. Anyone can then link
-          those payments to each other, and to the key’s own address if it was ever used. Most hardware and
-          wallets cannot sign with it: the recovery page can.
+          those payments to each other, and to the key’s own address if it was ever used. The recovery page
+          signs for such a wallet; most hardware and other wallets cannot.
         </p>
       </Notice>
     );

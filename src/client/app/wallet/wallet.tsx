@@ -1,4 +1,5 @@
-import { NavLink, Outlet, useParams } from 'react-router';
+import { useEffect } from 'react';
+import { NavLink, Outlet, useLocation, useParams } from 'react-router';
 import { getWallet, type Wallet } from '../../../core/api/wallets.ts';
 import { Amount } from '../../ui/amount.tsx';
 import { hasCode } from '../../ui/notice.tsx';
@@ -23,6 +24,11 @@ const TABS = [
 
 export default function WalletScreen() {
   const query = useApi(getWallet, { params: { id: useParams().walletId! } }, LIVE);
+  const { pathname } = useLocation();
+  // A link inside a tab, such as "Done", leaves with that tab and would take the keyboard's focus with it.
+  useEffect(() => {
+    if (document.activeElement === document.body) document.querySelector('h1')?.focus();
+  }, [pathname]);
   if (hasCode(query.error, 'not_found', 'invalid_request')) return <NotFound />;
   return (
     <Loaded query={query}>
