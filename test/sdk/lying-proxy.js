@@ -10,6 +10,7 @@ const matches = (route, { method, url }) =>
 /**
  * Stands between a client and the service at `target`, as a tampered server would. Each lie is about one route:
  * `ask` changes the request's JSON, `answer` that of a successful answer, and `drop` loses the answer.
+ * With `once`, it is told only once.
  */
 export async function startLyingProxy(target) {
   let lies = [];
@@ -17,7 +18,9 @@ export async function startLyingProxy(target) {
 
   const server = createServer(async (request, response) => {
     const { method, url } = request;
-    const { ask, answer, drop } = lies.find(({ route }) => matches(route, request)) ?? {};
+    const lie = lies.find(({ route }) => matches(route, request));
+    const { ask, answer, drop, once: onlyOnce } = lie ?? {};
+    if (onlyOnce) lies.splice(lies.indexOf(lie), 1);
     let body = await text(request);
     requests.push({ method, url, body });
     if (ask) body = JSON.stringify(ask(JSON.parse(body)));
