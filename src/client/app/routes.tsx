@@ -52,6 +52,7 @@ const routes: RouteObject[] = [
   { path: 'reset-password', Component: lazy(() => import('./losses/reset-password.tsx')) },
   { path: 'claim', Component: lazy(() => import('./losses/claim/claim.tsx')) },
   { path: 'reference', Component: lazy(() => import('./developers/reference/reference.tsx')) },
+  { path: 'benchmark', Component: lazy(() => import('./benchmark/benchmark.tsx')) },
   { path: '*', Component: NotFound },
 ];
 

@@ -11,7 +11,7 @@ const base58check = createBase58check(sha256);
 const KEY_LENGTH = 58;
 
 /** Made by the stock `bip38` package, with none of our code. */
-const KNOWN_ANSWER = {
+export const KNOWN_ANSWER = {
   privateKey: Uint8Array.from({ length: 32 }, (_, index) => index + 1),
   password: 'Tercet ✓',
   text: '6PYQVCbu7HoX8XX22cYtTRGzuJgWgBUyNxNa9GEzmLsb9sAHkYWV3RM76X',

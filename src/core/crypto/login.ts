@@ -2,7 +2,7 @@ import { scrypt } from '#scrypt';
 import type { OnProgress } from './scrypt.ts';
 
 /** BIP38's cost, so that the service holds nothing cheaper to guess a password against than the encrypted key. */
-const COST = { N: 16384, r: 8, p: 8 };
+export const COST = { N: 16384, r: 8, p: 8 };
 
 export interface Login {
   /** Sent to the service in place of the password. */

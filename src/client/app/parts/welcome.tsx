@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { KeyRoles } from '../../ui/keycard/key-roles.tsx';
 import './welcome.css';
 
@@ -16,6 +17,9 @@ export function Welcome({ children }: { children: ReactNode }) {
           You hold two of them, so the service can neither take your money nor keep it from you.
         </p>
         <KeyRoles />
+        <p className="small">
+          <Link to="/benchmark">How fast is this device?</Link>
+        </p>
       </section>
     </div>
   );
