@@ -2,6 +2,7 @@
 import { resumeWithdrawal } from '../../core/api/withdrawals.ts';
 import { TercetError } from '../../core/errors.ts';
 import { endpoint } from '../http/endpoint.ts';
+import { labelsOf, saveLabels } from '../labels/queries.ts';
 import { sealedWallet } from '../wallets/queries.ts';
 import { draftWithdrawal } from './draft.ts';
 import { presentWithdrawal } from './present.ts';
@@ -19,6 +20,9 @@ export const resumeEndpoint = endpoint(resumeWithdrawal, ({ ctx, caller, params,
       throw new TercetError('unknown_transaction', message);
     }
     const request = { psbt: earlier.psbt, signer: earlier.signer, allowWait: earlier.allow_wait };
-    return presentWithdrawal(await draftWithdrawal(ctx, trx, { caller, account, wallet }, request));
+    const row = await draftWithdrawal(ctx, trx, { caller, account, wallet }, request);
+    const label = (await labelsOf(trx, wallet.id, 'withdrawal', [earlier.id])).get(earlier.id)?.label;
+    if (label) await saveLabels(trx, wallet.id, [{ type: 'withdrawal', ref: row.id, label }]);
+    return presentWithdrawal(row);
   }),
 );

@@ -1,21 +1,33 @@
+import { useMemo } from 'react';
+import { Link } from 'react-router';
+import { labelWithdrawal } from '../../../../core/api/labels.ts';
 import { getChain } from '../../../../core/api/ledger.ts';
+import type { Payment as Request } from '../../../../core/api/withdrawals.ts';
+import { attempt } from '../../../../core/attempt.ts';
 import { parseRecipient } from '../../../../core/recipients.ts';
 import type { Payment } from '../../../../sdk/payment.ts';
 import type { Wallet } from '../../../../sdk/wallet.ts';
-import { Amount, AmountField, amountText, readAmount } from '../../../ui/amount.tsx';
-import { Field } from '../../../ui/field.tsx';
-import { Form } from '../../../ui/form.tsx';
+import { Amount, readAmount } from '../../../ui/amount.tsx';
+import { ErrorNotice, hasCode } from '../../../ui/notice.tsx';
 import { Card } from '../../../ui/page.tsx';
-import { parsed } from '../../../ui/parsed.ts';
+import { Segments } from '../../../ui/segments.tsx';
 import { Time } from '../../../ui/time.tsx';
 import { Loaded } from '../../parts/loaded.tsx';
-import { PracticePayee } from '../../practice/fill-ins.tsx';
-import { useApi } from '../../service.ts';
+import { tercet, useApi } from '../../service.ts';
+import { LabelField } from '../labels/label-form.tsx';
 import { OpenPayments } from '../open-payments.tsx';
 import { useWallet } from '../use-wallet.ts';
-import { FeeChoice, feeRateOf } from './fee-choice.tsx';
+import { BatchFields, readList } from './batch-fields.tsx';
+import { DraftForm, type Way } from './draft-form.tsx';
+import { FeeChoice, feeRateOf, type Chain } from './fee-choice.tsx';
+import { counted, totalOf } from './lists.tsx';
 import type { TypedOrder } from './order.ts';
+import { sendPath, useChosenCoins } from './paths.ts';
+import { PayeeFields } from './payee-fields.tsx';
 import { Refusal } from './refusal.tsx';
+import { useForecast } from './use-forecast.ts';
+
+const PAYEES = { one: 'One recipient', many: 'Several' };
 
 interface Props {
   wallet: Wallet;
@@ -24,79 +36,24 @@ interface Props {
   onDrafted: (payment: Payment) => void;
 }
 
-export function Compose({ wallet, order, onChange, onDrafted }: Props) {
+export function Compose(props: Props) {
   const chain = useApi(getChain, {});
-  const { balance } = useWallet();
-  const change = (part: Partial<TypedOrder>) => onChange({ ...order, ...part });
-  const readRecipient = (text: string) => parseRecipient(text, wallet.descriptor.network);
-
-  /** A payment link fills in both fields, so that each then says just what will be paid. */
-  function changeRecipient(recipient: string) {
-    const { value } = parsed(recipient, readRecipient);
-    const pasted = recipient.length > order.recipient.length + 1;
-    if (value?.amount === undefined) change({ recipient });
-    else
-      change({
-        recipient: pasted ? value.address : recipient,
-        amount: amountText(value.amount),
-        everything: false,
-      });
-  }
-
-  async function draft(feeRate: number) {
-    const amount = order.everything ? 'all' : readAmount(order.amount);
-    const { address } = readRecipient(order.recipient);
-    onDrafted(await wallet.draft({ recipients: [{ address, amount }], feeRate }));
-  }
-
+  const { order, onChange } = props;
   return (
     <>
       <OpenPayments />
       <div className="with-aside">
-        <Card title="Send bitcoin">
-          <Loaded query={chain}>
-            {(chain) => (
-              <Form
-                submit="Review payment"
-                onSubmit={() => draft(feeRateOf(order, chain))}
-                showError={(error) => <Refusal error={error} />}
-              >
-                <Field
-                  label="Pay to"
-                  className="mono"
-                  autoFocus
-                  value={order.recipient}
-                  onChange={changeRecipient}
-                  problem={parsed(order.recipient, readRecipient).problem}
-                  hint="Paste a Bitcoin address or a bitcoin: payment link."
-                />
-                <PracticePayee onFill={changeRecipient} />
-                <div className="stack tight">
-                  <AmountField
-                    label="Amount"
-                    disabled={order.everything}
-                    placeholder={order.everything ? 'All that is ready to spend, less the fee' : undefined}
-                    value={order.everything ? '' : order.amount}
-                    onChange={(amount) => change({ amount })}
-                    hint={
-                      <>
-                        <Amount sats={balance.spendable} /> is ready to spend.
-                      </>
-                    }
-                  />
-                  <label className="checkbox">
-                    <input
-                      type="checkbox"
-                      checked={order.everything}
-                      onChange={(event) => change({ everything: event.target.checked })}
-                    />
-                    Send everything
-                  </label>
-                </div>
-                <FeeChoice chain={chain} fee={order} onChange={change} />
-              </Form>
-            )}
-          </Loaded>
+        <Card>
+          <div className="row spread">
+            <h2>Send bitcoin</h2>
+            <Segments
+              legend="How many recipients"
+              labels={PAYEES}
+              value={order.payees}
+              onChange={(payees) => onChange({ ...order, payees })}
+            />
+          </div>
+          <Loaded query={chain}>{(chain) => <OrderForm {...props} chain={chain} />}</Loaded>
         </Card>
         <Guidance />
       </div>
@@ -104,8 +61,77 @@ export function Compose({ wallet, order, onChange, onDrafted }: Props) {
   );
 }
 
+function OrderForm({ wallet, order, onChange, onDrafted, chain }: Props & { chain: Chain }) {
+  const { network } = wallet.descriptor;
+  const { spendable } = useWallet().balance;
+  const coins = useChosenCoins();
+  const list = useMemo(
+    () => readList(order.list, network, order.listUnit),
+    [order.list, network, order.listUnit],
+  );
+  const change = (part: Partial<TypedOrder>) => onChange({ ...order, ...part });
+
+  function recipients(): Request['recipients'] {
+    if (order.payees === 'one') {
+      const { address } = parseRecipient(order.recipient, network);
+      return [{ address, amount: order.everything ? 'all' : readAmount(order.amount) }];
+    }
+    if (list.error) throw list.error;
+    return list.batch.recipients.map(({ address, amount }) => ({ address, amount }));
+  }
+  const request = (): Request => ({ recipients: recipients(), feeRate: feeRateOf(order, chain), coins });
+  const forecast = useForecast(wallet.id, attempt(request));
+
+  async function draft(way: Way) {
+    const payment = await wallet.draft({ ...request(), ...way });
+    if (order.label)
+      await tercet.call(labelWithdrawal, { params: { id: payment.id }, body: { label: order.label } });
+    onDrafted(payment);
+  }
+
+  const showError = (error: unknown) =>
+    hasCode(error, 'insufficient_funds') && order.payees === 'one' && !order.everything ? (
+      <ErrorNotice error={error}>
+        <p>Lower the amount, or tick “Send everything”.</p>
+      </ErrorNotice>
+    ) : (
+      <Refusal error={error} />
+    );
+
+  return (
+    <DraftForm
+      submit="Review payment"
+      typed={order}
+      forecast={forecast}
+      onDraft={draft}
+      showError={showError}
+    >
+      {coins && (
+        <p className="well small">
+          From the {counted(coins.length, 'coin')} that you chose, and no others.{' '}
+          <Link replace to={sendPath(wallet.id)}>
+            Let the wallet choose
+          </Link>
+        </p>
+      )}
+      {order.payees === 'one' ? (
+        <PayeeFields
+          network={network}
+          order={order}
+          available={coins ? totalOf(coins) : spendable}
+          onChange={change}
+        />
+      ) : (
+        <BatchFields order={order} list={list} onChange={change} />
+      )}
+      <LabelField label="Label (optional)" value={order.label} onChange={(label) => change({ label })} />
+      <FeeChoice chain={chain} fee={order} onChange={change} />
+    </DraftForm>
+  );
+}
+
 function Guidance() {
-  const { policy, allowance } = useWallet();
+  const { id, policy, allowance } = useWallet();
   return (
     <div className="aside stack tight">
       <h2>Your daily limit</h2>
@@ -119,7 +145,12 @@ function Guidance() {
         )}
       </p>
       <h2>What happens next</h2>
-      <p>You see the exact fee, then give your code and your password. Nothing is sent before that.</p>
+      <p>You see the exact payment, then give your code and sign. Nothing is sent before that.</p>
+      <h2>Other ways</h2>
+      <p>
+        <Link to={`/wallets/${id}/coins`}>Choose which coins to spend</Link>, or{' '}
+        <Link to={sendPath(id, 'signed')}>finish a payment that you signed elsewhere</Link>.
+      </p>
     </div>
   );
 }

@@ -4,10 +4,9 @@ import type { ResponseOf } from '../../../../core/api/route.ts';
 import { Choices } from '../../../ui/choices.tsx';
 import { Field } from '../../../ui/field.tsx';
 import { parsed } from '../../../ui/parsed.ts';
-import type { TypedOrder } from './order.ts';
+import type { Fee } from './order.ts';
 
-type Chain = ResponseOf<typeof getChain>;
-type Fee = Pick<TypedOrder, 'speed' | 'customRate'>;
+export type Chain = ResponseOf<typeof getChain>;
 
 const SPEEDS = [
   { value: 'fast', label: 'Fast', blocks: 2 },
@@ -15,12 +14,12 @@ const SPEEDS = [
   { value: 'slow', label: 'Economy', blocks: 144 },
 ] as const;
 
-/** For each speed, the cheapest estimate that meets it, or else the quickest that there is. */
-function offers({ estimates }: Chain) {
+/** For each speed, the cheapest estimate that meets it, or else the quickest that there is. None is under the floor. */
+function offers({ estimates, minFeeRate }: Chain) {
   const sorted = estimates.toSorted((a, b) => a.blocks - b.blocks);
   return SPEEDS.flatMap((speed) => {
     const estimate = sorted.findLast(({ blocks }) => blocks <= speed.blocks) ?? sorted[0];
-    return estimate ? [{ ...speed, ...estimate }] : [];
+    return estimate && estimate.feeRate >= minFeeRate ? [{ ...speed, ...estimate }] : [];
   });
 }
 
@@ -50,6 +49,7 @@ export function FeeChoice({
     label,
     aside: `About ${duration(blocks)} · ${feeRate} sat/vB`,
   }));
+  const speed = options.some(({ value }) => value === fee.speed) ? fee.speed : 'custom';
   const rate = parsed(fee.customRate, readRate);
   const least = `The network takes nothing under ${chain.minFeeRate} sat/vB.`;
   const tooLow = rate.value !== undefined && rate.value < chain.minFeeRate;
@@ -60,11 +60,11 @@ export function FeeChoice({
         <Choices
           legend="Network fee"
           options={[...options, { value: 'custom', label: 'My own rate' }]}
-          value={fee.speed}
+          value={speed}
           onChange={(speed) => onChange({ speed })}
         />
       )}
-      {(options.length === 0 || fee.speed === 'custom') && (
+      {speed === 'custom' && (
         <Field
           label="Fee rate"
           inputMode="decimal"
@@ -72,7 +72,7 @@ export function FeeChoice({
           value={fee.customRate}
           onChange={(customRate) => onChange({ speed: 'custom', customRate })}
           problem={rate.problem ?? (tooLow ? least : undefined)}
-          hint={`${options.length ? '' : 'There is no fee estimate just now, so choose a rate. '}A higher rate confirms sooner. ${least}`}
+          hint={`${chain.estimates.length ? '' : 'There is no fee estimate just now, so choose a rate. '}A higher rate confirms sooner. ${least}`}
         />
       )}
     </>

@@ -9,7 +9,8 @@ import { Medallion, type IconName } from '../../../ui/icon.tsx';
 import { ErrorNotice } from '../../../ui/notice.tsx';
 import { StepHeading } from '../../../ui/page.tsx';
 import { LIVE } from '../../service.ts';
-import { Recipients } from './review.tsx';
+import { Recipients } from './lists.tsx';
+import { ReplaceLinks } from './pending-actions.tsx';
 
 type Told = [icon: IconName, title: string, text: string];
 
@@ -18,7 +19,11 @@ const OUTCOMES: Record<WithdrawalStatus, Told> = {
   draft: UNSIGNED,
   authorized: UNSIGNED,
   waiting: ['clock', 'Payment waiting', 'It goes out once it is approved and its wait is over.'],
-  signed: ['clock', 'Payment signed', 'The service is handing it to the network. Do not send it again.'],
+  signed: [
+    'clock',
+    'Payment signed',
+    'The network does not have it now, and the service is sending it. Do not pay again.',
+  ],
   broadcast: ['check', 'Payment sent', 'The network has it. It is confirmed once it is in a block.'],
   confirmed: ['check', 'Payment sent', 'It is in a block, and so confirmed.'],
   cancelled: ['close', 'Payment cancelled', 'Nothing was sent.'],
@@ -33,15 +38,33 @@ const DROPPED_AFTER_SIGNING: Told = [
   'The service says that it sent nothing, but it may have your signature. Check with the recipient before you pay again.',
 ];
 
+const OUTBID: Told = [
+  'clock',
+  'Payment being replaced',
+  'Whichever version gets into a block first, stands.',
+];
+
+/** For a transaction that pays only the wallet. */
+const TO_SELF: Partial<Record<WithdrawalStatus, Told>> = {
+  broadcast: ['check', 'Transfer sent', 'It pays only this wallet, and is certain once it is in a block.'],
+  confirmed: ['check', 'Transfer sent', 'It is in a block, and so confirmed.'],
+};
+
 export function Outcome({ payment, onRestart }: { payment: Payment; onRestart: () => void }) {
   const { data, error } = useQuery({
     queryKey: ['outcome', payment.id],
     queryFn: () => payment.refresh(),
     ...LIVE,
   });
-  const { status, txid, walletId, broadcastProblem } = data ?? payment.withdrawal;
+  const { status, txid, walletId, broadcastProblem, replacedBy } = data ?? payment.withdrawal;
   const dropped = status === 'cancelled' || status === 'expired';
-  const [icon, title, text] = dropped && payment.signed ? DROPPED_AFTER_SIGNING : OUTCOMES[status];
+  const inFlight = status === 'signed' || status === 'broadcast';
+  const paysSomeone = payment.review.recipients.length > 0;
+  const [icon, title, text] =
+    (dropped && payment.signed && DROPPED_AFTER_SIGNING) ||
+    (inFlight && replacedBy && OUTBID) ||
+    (!paysSomeone && TO_SELF[status]) ||
+    OUTCOMES[status];
   return (
     <div className="with-aside">
       <section className="card stack">
@@ -55,7 +78,7 @@ export function Outcome({ payment, onRestart }: { payment: Payment; onRestart: (
           </div>
         </div>
         <ErrorNotice error={error} />
-        <Recipients review={payment.review} />
+        <Recipients recipients={payment.review.recipients} />
         {txid && (
           <dl className="facts">
             <Fact label="Network fee">
@@ -70,6 +93,9 @@ export function Outcome({ payment, onRestart }: { payment: Payment; onRestart: (
           <Link className="button primary" to={`/wallets/${walletId}`}>
             Done
           </Link>
+          {inFlight && !replacedBy && (
+            <ReplaceLinks walletId={walletId} id={payment.id} takeBack={paysSomeone} />
+          )}
           {dropped && !payment.signed && <Button onClick={onRestart}>Start again</Button>}
         </div>
       </section>

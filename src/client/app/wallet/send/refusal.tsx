@@ -1,34 +1,37 @@
 import { violation, type Violation } from '../../../../core/api/policy.ts';
-
 import { ErrorNotice, hasCode, Notice } from '../../../ui/notice.tsx';
 import { Time } from '../../../ui/time.tsx';
 
+/** The rules that a refusal lists, if it is the policy's. */
+export const violationsIn = (error: unknown) =>
+  hasCode(error, 'policy_refused') ? violation.array().safeParse(error.details.violations).data : undefined;
+
 /** Why a payment was refused, with what the person can do about it. */
 export function Refusal({ error }: { error: unknown }) {
-  const listed =
-    hasCode(error, 'policy_refused') && violation.array().safeParse(error.details.violations).data;
-  if (listed) return <Violations violations={listed} />;
+  const violations = violationsIn(error);
+  if (violations) {
+    return (
+      <Notice tone="danger" title="This wallet’s rules do not allow this payment">
+        <BrokenRules violations={violations} />
+      </Notice>
+    );
+  }
   return (
     <ErrorNotice error={error}>
-      {hasCode(error, 'insufficient_funds') && <p>Lower the amount, or tick “Send everything”.</p>}
       {hasCode(error, 'coins_busy') && <p>Finish or cancel any other payment, or wait for the next block.</p>}
     </ErrorNotice>
   );
 }
 
-function Violations({ violations }: { violations: Violation[] }) {
-  return (
-    <Notice tone="danger" title="This wallet’s rules do not allow this payment">
-      {violations.map(({ rule, message, nextFreeAt }) => (
-        <p key={rule}>
-          {message}{' '}
-          {nextFreeAt && (
-            <>
-              In your time zone, that is <Time at={nextFreeAt} />.
-            </>
-          )}
-        </p>
-      ))}
-    </Notice>
-  );
+export function BrokenRules({ violations }: { violations: Violation[] }) {
+  return violations.map(({ rule, message, nextFreeAt }, index) => (
+    <p key={`${rule} ${index}`} className="broken-rule">
+      {message}{' '}
+      {nextFreeAt && (
+        <>
+          In your time zone, that is <Time at={nextFreeAt} />.
+        </>
+      )}
+    </p>
+  ));
 }

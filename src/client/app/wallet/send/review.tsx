@@ -1,45 +1,52 @@
-import { sum } from '../../../../core/amounts.ts';
+import type { ReactNode } from 'react';
 import type { Review } from '../../../../sdk/review.ts';
 import { Amount } from '../../../ui/amount.tsx';
 import { Fact } from '../../../ui/facts.tsx';
-import { Grouped } from '../../../ui/grouped.tsx';
 import { Notice } from '../../../ui/notice.tsx';
+import { CoinList, counted, Recipients, totalOf } from './lists.tsx';
 
 const LARGE_FEE_PERCENT = 10n;
 
-export function Recipients({ review }: { review: Review }) {
-  return review.recipients.map(({ address, amount }, index) => (
-    <div className="well stack tight" key={index}>
-      <p className="figure">
-        <Amount sats={amount} />
-      </p>
-      <p>
-        <span className="muted">to</span> <Grouped text={address} />
-      </p>
-    </div>
-  ));
-}
-
-/** Shows only what the SDK read from the transaction's own bytes. */
-export function ReviewFacts({ review }: { review: Review }) {
-  const paid = sum(review.recipients.map(({ amount }) => amount));
-  const feePercent = paid > 0n ? (100n * review.fee) / paid : 0n;
+/** Shows only what the SDK read from the transaction's own bytes. `children` are further facts. */
+export function ReviewFacts({ review, children }: { review: Review; children?: ReactNode }) {
+  const { recipients, change, fee, coins } = review;
+  const paysNobody = recipients.length === 0;
+  const feePercent = (100n * fee) / totalOf(paysNobody ? coins : recipients);
   return (
     <>
-      <Recipients review={review} />
+      <Recipients recipients={recipients} />
+      {paysNobody && (
+        <div className="well stack tight">
+          <p className="figure">
+            <Amount sats={totalOf(change)} />
+          </p>
+          <p className="muted">back to this wallet. Nobody else is paid.</p>
+        </div>
+      )}
       <dl className="facts">
-        <Fact label={`Network fee, ${Number(review.feeRate.toFixed(2))} sat/vB`}>
-          <Amount sats={review.fee} />
+        <Fact label={`Network fee, ${review.feeRate} sat/vB`}>
+          <Amount sats={fee} />
         </Fact>
-        <Fact label="Total leaving the wallet">
-          <strong>
-            <Amount sats={review.total} />
-          </strong>
-        </Fact>
-        <Fact label="Change, back to this wallet">
-          {review.change.length ? <Amount sats={sum(review.change.map(({ amount }) => amount))} /> : 'None'}
-        </Fact>
+        {!paysNobody && (
+          <>
+            <Fact label="Total leaving the wallet">
+              <strong>
+                <Amount sats={review.total} />
+              </strong>
+            </Fact>
+            <Fact label="Change, back to this wallet">
+              {change.length ? <Amount sats={totalOf(change)} /> : 'None'}
+            </Fact>
+          </>
+        )}
+        {children}
       </dl>
+      <details className="coins-spent">
+        <summary className="small muted">It spends {counted(coins.length, 'coin')}</summary>
+        <div className="well">
+          <CoinList coins={coins} />
+        </div>
+      </details>
       {feePercent >= LARGE_FEE_PERCENT && (
         <Notice tone="warning" title={`The fee is ${feePercent}% of the amount`}>
           <p>If the payment can wait, go back and choose a lower rate.</p>

@@ -1,0 +1,35 @@
+import { useParams } from 'react-router';
+import type { Wallet } from '../../../../sdk/wallet.ts';
+import { Fact } from '../../../ui/facts.tsx';
+import { RateStep } from './rate-step.tsx';
+
+export function Cpfp({ wallet }: { wallet: Wallet }) {
+  const txid = useParams().txid!;
+  return <ChildStep key={txid} wallet={wallet} txid={txid} />;
+}
+
+export function ChildStep({ wallet, txid }: { wallet: Wallet; txid: string }) {
+  return (
+    <RateStep
+      wallet={wallet}
+      title="Speed up this transaction"
+      noun="speed-up"
+      speed="fast"
+      draft={(order) => wallet.cpfp({ ...order, txid })}
+      facts={(_, feeRate) => <Fact label="Rate together with what it lifts">{feeRate} sat/vB</Fact>}
+      aside={
+        <>
+          <h2>The child pays for the parent</h2>
+          <p>A miner can collect the new fee only by confirming the slow transaction too.</p>
+          <h2>It is not certain yet</h2>
+          <p>Until a deposit is in a block, its sender can still replace it. The new fee is then not paid.</p>
+        </>
+      }
+    >
+      <p className="muted">
+        You send a coin that came from it back to yourself, with a fee that lifts both to the rate that you
+        choose.
+      </p>
+    </RateStep>
+  );
+}

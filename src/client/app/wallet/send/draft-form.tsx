@@ -1,0 +1,121 @@
+// Any form that ends in a draft. Outside the policy, it offers the two ways through.
+import { useState, type ReactNode } from 'react';
+import type { Violation } from '../../../../core/api/policy.ts';
+import { duration } from '../../../../core/duration.ts';
+import type { FeeOrder } from '../../../../sdk/fee-checks.ts';
+import { Amount } from '../../../ui/amount.tsx';
+import { Choices } from '../../../ui/choices.tsx';
+import { Form } from '../../../ui/form.tsx';
+import { Notice } from '../../../ui/notice.tsx';
+import { useWallet } from '../use-wallet.ts';
+import { LockedCoins } from './lists.tsx';
+import { BrokenRules, Refusal, violationsIn } from './refusal.tsx';
+import type { Forecast } from './use-forecast.ts';
+
+export type Way = Pick<FeeOrder, 'allowWait' | 'signer'>;
+
+const WAYS = { none: {}, wait: { allowWait: true }, backup: { signer: 'backup' } } satisfies Record<
+  string,
+  Way
+>;
+
+interface Props {
+  submit: string;
+  /** What is typed. A refusal stands until this is another object. */
+  typed: object;
+  /** `null` while there is none to show yet. */
+  forecast?: Forecast | null;
+  onDraft: (way: Way) => Promise<void>;
+  showError?: (error: unknown) => ReactNode;
+  children: ReactNode;
+}
+
+const refusal = (error: unknown) => <Refusal error={error} />;
+
+export function DraftForm({ submit, typed, forecast, onDraft, showError = refusal, children }: Props) {
+  const [way, setWay] = useState<keyof typeof WAYS>('none');
+  const [last, setLast] = useState<{ typed: object; violations: Violation[] }>();
+  const refused = last?.typed === typed ? last.violations : undefined;
+  const violations = refused ?? forecast?.violations ?? [];
+  const frozen = violations.some(({ rule }) => rule === 'frozen');
+
+  async function draft() {
+    try {
+      await onDraft(violations.length > 0 ? WAYS[way] : {});
+    } catch (error) {
+      const listed = violationsIn(error);
+      if (!listed) throw error;
+      setLast({ typed, violations: listed });
+    }
+  }
+
+  return (
+    <Form submit={submit} onSubmit={draft} showError={showError}>
+      {children}
+      {violations.length > 0 ? (
+        <Notice
+          tone={refused && (frozen || way === 'none') ? 'danger' : 'warning'}
+          title={frozen ? 'This cannot be sent now' : 'This cannot go at once with your password alone'}
+        >
+          <BrokenRules violations={violations} />
+          {!frozen && <p>Choose below how it should go.</p>}
+        </Notice>
+      ) : (
+        forecast !== undefined && <AtOnce forecast={forecast} />
+      )}
+      {violations.length > 0 && !frozen && <Ways way={way} onChange={setWay} coins={forecast?.coins} />}
+    </Form>
+  );
+}
+
+function AtOnce({ forecast }: { forecast: Forecast | null }) {
+  return (
+    <p className="well small forecast" role="status">
+      {forecast ? (
+        <>
+          <strong>This goes at once.</strong> Its fee is <Amount sats={forecast.fee} />.
+        </>
+      ) : (
+        <span className="muted">The fee, and whether it must wait, will show here.</span>
+      )}
+    </p>
+  );
+}
+
+interface WaysProps {
+  way: keyof typeof WAYS;
+  onChange: (way: keyof typeof WAYS) => void;
+  coins?: Forecast['coins'];
+}
+
+function Ways({ way, onChange, coins }: WaysProps) {
+  const { approverEmail, waitHours } = useWallet().policy;
+  const when =
+    waitHours === 0 ? 'once that is given' : `once that is given and ${duration(waitHours)} have passed`;
+  return (
+    <>
+      <Choices
+        legend="How should it go?"
+        value={way}
+        onChange={onChange}
+        options={[
+          {
+            value: 'wait',
+            label: 'Ask for approval and wait',
+            hint: `You sign now, and ${approverEmail} is mailed for approval. It goes ${when}.`,
+          },
+          {
+            value: 'backup',
+            label: 'Sign with the backup key',
+            hint: 'You sign a file on a computer that is offline, or on the key’s own device. It then goes at once.',
+          },
+        ]}
+      />
+      {way === 'wait' && coins && (
+        <div className="well stack tight small">
+          <LockedCoins coins={coins} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,10 @@
+import { useLocation } from 'react-router';
+import type { Review } from '../../../../sdk/review.ts';
+
+export const sendPath = (walletId: string, ...rest: string[]) =>
+  ['/wallets', walletId, 'send', ...rest].join('/');
+
+export type ChosenCoins = Review['coins'];
+
+/** Coins chosen on the Coins tab come as a link's `state`. */
+export const useChosenCoins = () => (useLocation().state as { coins?: ChosenCoins } | null)?.coins;

@@ -1,0 +1,46 @@
+import { Link } from 'react-router';
+import type { HistoryEntry } from '../../../../core/api/ledger.ts';
+import { useWallet } from '../use-wallet.ts';
+import { sendPath } from './paths.ts';
+
+/** For a signed withdrawal that is not in a block. One that pays nobody has nothing to take back. */
+export function ReplaceLinks({
+  walletId,
+  id,
+  takeBack = true,
+}: {
+  walletId: string;
+  id: string;
+  takeBack?: boolean;
+}) {
+  return (
+    <>
+      <Link className="button" to={sendPath(walletId, 'speed-up', id)}>
+        Speed up
+      </Link>
+      {takeBack && (
+        <Link className="button" to={sendPath(walletId, 'take-back', id)}>
+          Take back
+        </Link>
+      )}
+    </>
+  );
+}
+
+type Entry = Pick<HistoryEntry, 'txid' | 'status' | 'withdrawalId' | 'amount' | 'fee'>;
+
+export function PendingActions({ entry: { txid, status, withdrawalId, amount, fee } }: { entry: Entry }) {
+  const walletId = useWallet().id;
+  if (status !== 'pending') return null;
+  return (
+    <div className="row actions">
+      {withdrawalId ? (
+        <ReplaceLinks walletId={walletId} id={withdrawalId} takeBack={-amount !== fee} />
+      ) : (
+        <Link className="button" to={sendPath(walletId, 'cpfp', txid)}>
+          Speed up
+        </Link>
+      )}
+    </div>
+  );
+}

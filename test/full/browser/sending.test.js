@@ -1,0 +1,236 @@
+import { readFile } from 'node:fs/promises';
+import { newOwner, strangerAddress } from '../../support/owner.js';
+import { bend, coinsOf } from '../../support/psbt.js';
+import { startTestService } from '../../support/service.js';
+import { useBrowser } from './harness/browser.js';
+import {
+  accessibilityFaults,
+  field,
+  fill,
+  follow,
+  heading,
+  link,
+  press,
+  see,
+  seeAlert,
+} from './harness/page.js';
+import * as steps from './harness/steps.js';
+
+const browser = useBrowser();
+const shop = strangerAddress();
+let service, owner;
+
+beforeAll(async () => {
+  service = await startTestService();
+  const account = await newOwner(service, { password: 'lantern orbit quilt mosaic seven' });
+  owner = { ...account, code: account.otp };
+});
+afterAll(() => service?.stop());
+
+const look = async (page) => expect(await accessibilityFaults(page)).toEqual([]);
+const choose = (page, name) => page.getByRole('radio', { name }).check();
+const upload = (page, label, content) =>
+  field(page, label).setInputFiles({ name: 'file', mimeType: 'text/plain', buffer: Buffer.from(content) });
+const latest = async (wallet) => (await owner.api.get(`${wallet.path}/withdrawals`)).items[0];
+
+async function open(wallet) {
+  const page = await browser.open(service.url);
+  await steps.logIn(page, owner);
+  await follow(page, new RegExp(`^${(await wallet.read()).name}`));
+  return page;
+}
+
+async function confirm(page, outcome) {
+  await fill(page, 'Authenticator code', owner.code());
+  await press(page, 'Confirm code');
+  await steps.sign(page, owner.password);
+  await heading(page, outcome).waitFor();
+}
+
+async function openTransaction(page, txid) {
+  await steps.openTab(page, 'Activity');
+  await page.getByRole('list', { name: 'Transactions' }).locator(`a[href$="${txid}"]`).click();
+}
+
+test(
+  'a payment is sped up and taken back, and a deposit is sped up by a child',
+  browser.showing(async () => {
+    const wallet = await owner.newWallet({ name: 'Stuck', coins: [500_000] });
+    const first = await wallet.withdraw({ recipients: [{ address: shop, amount: 100_000 }], feeRate: 1 });
+    const page = await open(wallet);
+
+    await openTransaction(page, first.txid);
+    await follow(page, 'Speed up');
+    await choose(page, 'My own rate');
+    await fill(page, 'Fee rate', '1,5');
+    await press(page, 'Review speed-up');
+    await seeAlert(page, 'nothing under 2 sat/vB');
+    await look(page);
+    await choose(page, /^Fast/);
+    await press(page, 'Review speed-up');
+    expect(await steps.fact(page, 'More than the first fee')).toBe('0.00004070 BTC');
+    await see(page, shop);
+    await confirm(page, 'Payment sent');
+    expect(await latest(wallet)).toMatchObject({
+      replaces: first.id,
+      recipients: first.recipients,
+      fee: 4440,
+    });
+
+    await service.settle();
+    await follow(page, 'Take back');
+    expect(await field(page, 'Fee rate').inputValue()).toBe('14.1');
+    await press(page, 'Review take-back');
+    await see(page, 'Nobody else is paid');
+    await look(page);
+    await confirm(page, 'Transfer sent');
+    await service.mine();
+    expect((await wallet.read()).balance.confirmed).toBe(500_000 - 4780);
+
+    const deposit = await wallet.fund([200_000], { confirm: false });
+    await openTransaction(page, deposit);
+    expect(await page.getByText('A signed payment is waiting').count()).toBe(0);
+    await follow(page, 'Speed up');
+    await heading(page, 'Speed up this transaction').waitFor();
+    await press(page, 'Review speed-up');
+    expect(await steps.fact(page, 'Rate together')).toBe('12 sat/vB');
+    await confirm(page, 'Transfer sent');
+    expect(await latest(wallet)).toMatchObject({ recipients: [], coins: [{ txid: deposit }] });
+  }),
+);
+
+test(
+  'coins are frozen, labelled, chosen and merged, and a CSV batch is paid',
+  browser.showing(async () => {
+    const wallet = await owner.newWallet({
+      name: 'Coins',
+      coins: [900_000, 300_000, 70_000, 40_000, 30_000, 600],
+    });
+    const coins = await coinsOf(owner, wallet);
+    const page = await open(wallet);
+    const row = (amount) => page.getByRole('listitem').filter({ hasText: amount });
+    const tick = (amount) => row(amount).getByRole('checkbox').check();
+
+    await steps.openTab(page, 'Coins');
+    await press(row('0.00900000'), /^Add label/);
+    await fill(page, 'Label', '<b>Inheritance</b>');
+    await press(page, 'Save label');
+    await see(page, '<b>Inheritance</b>');
+    await press(row('0.00900000'), /^Freeze/);
+    await see(row('0.00900000'), 'Frozen');
+    expect(await row('0.00900000').getByRole('checkbox').isDisabled()).toBe(true);
+    await tick('0.00040000');
+    await tick('0.00030000');
+    await look(page);
+    await follow(page, 'Merge chosen');
+    await press(page, 'Review merge');
+    expect(await steps.fact(page, 'Saved if you spend at 50')).toBe('0.00014214 BTC');
+    await look(page);
+    await confirm(page, 'Transfer sent');
+    expect(await latest(wallet)).toMatchObject({ change: 70_000 - 636 });
+    await service.mine();
+
+    await steps.openTab(page, 'Coins');
+    await tick('0.00300000');
+    await follow(page, 'Spend chosen');
+    await fill(page, 'Pay to', shop);
+    await fill(page, 'Amount', '0,0001');
+    await fill(page, 'Label (optional)', 'Rent');
+    await see(page, 'This goes at once');
+    await look(page);
+    await press(page, 'Review payment');
+    await confirm(page, 'Payment sent');
+    expect((await latest(wallet)).coins).toMatchObject([{ txid: coins[1].txid, vout: coins[1].vout }]);
+    await service.mine();
+    await follow(page, 'Done');
+    await see(page, 'Rent');
+
+    const staff = Array.from({ length: 12 }, strangerAddress);
+    const rows = staff.map((address, at) => `Worker ${at};${address};0,000${10 + at}`);
+    const sheet = (rows) => ['Wages, May;;', ';;', 'Name;Adresse;Betrag', ...rows].join('\r\n');
+    await steps.openTab(page, 'Send');
+    await choose(page, 'Several');
+    await upload(page, 'CSV file', sheet(rows.with(1, rows[1].replace('bcrt1q', 'bcrt1'))));
+    await see(page, /Row 5: That is not a valid Bitcoin address/);
+    await look(page);
+    await upload(page, 'CSV file', sheet(rows));
+    await see(page, '12 recipients, 0.00186000 BTC in all');
+    await press(page, 'Review payment');
+    await see(page, 'to 12 recipients');
+    await look(page);
+    await confirm(page, 'Payment sent');
+    const batch = await latest(wallet);
+    expect(batch.recipients.toSorted((a, b) => a.amount - b.amount)).toEqual(
+      staff.map((address, at) => ({ address, amount: 1000 * (10 + at) })),
+    );
+    expect(batch.coins.map(({ amount }) => amount)).not.toContain(900_000);
+  }),
+);
+
+test(
+  'a large payment says that it would wait, and goes by a signature that is uploaded',
+  browser.showing(async () => {
+    const policy = { dailyLimit: 100_000, allowList: [] };
+    const wallet = await owner.newWallet({ name: 'Large', coins: [5_000_000, 4_000_000], policy });
+    const page = await open(wallet);
+    async function download() {
+      const [file] = await Promise.all([page.waitForEvent('download'), press(page, 'Download PSBT')]);
+      return (await readFile(await file.path())).toString('base64');
+    }
+
+    await steps.openTab(page, 'Send');
+    await fill(page, 'Pay to', shop);
+    await fill(page, 'Amount', '0.02');
+    await see(page, /the daily limit has 0\.00100000 BTC left/);
+    await see(page, 'not on the allow-list');
+    await choose(page, 'Ask for approval and wait');
+    await see(page, 'The wait locks 1 coin worth 0.04000000 BTC');
+    await look(page);
+
+    await choose(page, 'Sign with the backup key');
+    await press(page, 'Review payment');
+    const unsigned = await download();
+    const signed = wallet.sign(unsigned, 'backup');
+    await upload(page, 'Signed PSBT file', wallet.sign(unsigned, 'user'));
+    await seeAlert(page, 'not signed by the backup key');
+    await upload(
+      page,
+      'Signed PSBT file',
+      bend(signed, ({ tx }) => (tx.outs[0].value -= 1n)),
+    );
+    await seeAlert(page, 'not this transaction');
+    await look(page);
+
+    // The key was a day away.
+    await service.skip(24);
+    await upload(page, 'Signed PSBT file', Buffer.from(signed, 'base64'));
+    await fill(page, 'Authenticator code', owner.code());
+    await press(page, 'Confirm and send');
+    await heading(page, 'Payment sent').waitFor();
+    expect(await latest(wallet)).toMatchObject({ signer: 'backup', recipients: [{ address: shop }] });
+    await service.mine();
+
+    // The user key signs elsewhere, the page is left meanwhile, and the device strips all that it can.
+    await follow(page, 'Done');
+    await steps.openTab(page, 'Send');
+    await fill(page, 'Pay to', shop);
+    await fill(page, 'Amount', '0.03');
+    await choose(page, 'Ask for approval and wait');
+    await press(page, 'Review payment');
+    await see(page, 'It will wait for approval');
+    await press(page, 'Sign on another device');
+    const stripped = bend(wallet.sign(await download()), ({ inputs, outputs }) => {
+      inputs[0] = { partialSig: inputs[0].partialSig };
+      outputs.fill({});
+    });
+    await press(page, 'Back');
+    await link(page, 'finish a payment that you signed elsewhere').click();
+    await fill(page, 'Or paste it', Buffer.from(stripped, 'base64').toString('hex'));
+    await press(page, 'Check signature');
+    await fill(page, 'Authenticator code', owner.code());
+    await look(page);
+    await press(page, 'Confirm and send');
+    await heading(page, 'Payment waiting').waitFor();
+    expect(await latest(wallet)).toMatchObject({ status: 'waiting', recipients: [{ amount: 3_000_000 }] });
+  }),
+);
