@@ -28,7 +28,11 @@ export async function sweepActions(ctx: Context, appliers: Appliers) {
   for (const { id, account_id } of due) {
     await ctx.db
       .transaction((trx) => finish(ctx, trx, appliers, account_id, id))
-      .catch((err: unknown) => ctx.log.error({ err, actionId: id }, 'A delayed action will be tried again'));
+      .catch((err: unknown) => {
+        // Such as while signing is stopped: expected, and repeated every few seconds.
+        const level = err instanceof TercetError ? 'debug' : 'error';
+        ctx.log[level]({ err, actionId: id }, 'A delayed action will be tried again');
+      });
   }
 }
 

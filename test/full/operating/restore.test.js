@@ -1,0 +1,156 @@
+// A backup is made while a thief is at work. The owner stops the thief, and then the database is lost.
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import pg from 'pg';
+import { derive } from '../../../src/core/descriptor.ts';
+import { MasterKeys } from '../../../src/server/infra/master-keys.ts';
+import { codeOf, httpCaller } from '../../support/http.js';
+import { claim, press, recoveryToken } from '../../support/losses.js';
+import { authenticator, newOwner, strangerAddress } from '../../support/owner.js';
+import { startTestService } from '../../support/service.js';
+import { restoreTarget, settingsFor } from './support/restored.js';
+import { run, succeed, TERCET } from './support/tercet.js';
+
+const masterKey = randomBytes(32);
+const cwd = mkdtempSync(join(tmpdir(), 'tercet-restore-'));
+let original, target, service, owner, wallet, theft, draft, tokens, resetToken, oldSession;
+let paidSince, unpaidIndex, balance, lastEvent, newer;
+
+const attempt = (args, env) => run([...TERCET, ...args], { cwd, env: { ...target.env, ...env } });
+const refusalOf = async (...call) => {
+  const { code, stderr } = await attempt(...call);
+  return code === 1 && stderr;
+};
+
+beforeAll(async () => {
+  original = await startTestService({ masterKeys: new MasterKeys([masterKey]) });
+  const { chain, db } = original;
+  target = await restoreTarget(chain, masterKey.toString('hex'));
+  owner = await newOwner(original);
+  wallet = await owner.newWallet({ coins: [3_000_000, 200_000, 200_000] });
+
+  theft = await wallet.withdraw(2_500_000, { allowWait: true });
+  await press(original, owner.email, 'To approve');
+  draft = await wallet.draft(50_000);
+  tokens = [];
+  for (const scopes of [['read'], ['spend']])
+    tokens.push(
+      await owner.api.post('/tokens', { walletId: wallet.id, name: 'Thief', scopes, otp: owner.otp() }),
+    );
+  const { action } = await claim(original, wallet, strangerAddress(), { otp: owner.otp() });
+  expect(action.firm).toBe(true);
+  resetToken = await recoveryToken(original, owner.email, 'password_reset');
+  const webhook = {
+    id: theft.id,
+    account_id: owner.id,
+    url: original.url,
+    topics: [],
+    created_at: new Date(),
+  };
+  await db('webhooks').insert(webhook);
+  await original.settle();
+  const env = settingsFor(original.databaseUrl, chain, masterKey.toString('hex'));
+  await succeed([...TERCET, 'backup', 'old.dump'], { cwd, env });
+
+  for (const { id } of [theft, draft]) await owner.api.post(`/withdrawals/${id}/cancel`);
+  for (const { id } of tokens) await owner.api.delete(`/tokens/${id}`);
+  await owner.api.post(`/actions/${action.id}/cancel`, { otp: owner.otp() });
+  paidSince = await wallet.withdraw(70_000);
+  // Each is within the gap of the one before, and the second is out of the backup's sight.
+  for (const index of [900, 1100]) {
+    await db('wallets').where({ id: wallet.id }).update({ next_receive_index: index });
+    await wallet.fund([40_000]);
+  }
+  unpaidIndex = (await owner.api.post(`${wallet.path}/addresses`)).index;
+  newer = await owner.newWallet();
+  ({ balance } = await wallet.read());
+  lastEvent = Number((await db('accounts').first()).event_seq);
+  oldSession = owner.api.cookies;
+}, 300_000);
+afterAll(async () => {
+  await target.drop();
+  await original.stop();
+  rmSync(cwd, { recursive: true });
+});
+
+test('a backup that fails leaves no file, and a dump that was cut short loads nothing', async () => {
+  const backup = ['env', `PATH=${cwd}`, ...TERCET, 'backup', 'new.dump'];
+  expect((await run(backup, { cwd, env: { DATABASE_URL: original.databaseUrl } })).stderr).toContain(
+    'pg_dump cannot',
+  );
+  expect(readdirSync(cwd)).toEqual(['old.dump']);
+
+  writeFileSync(join(cwd, 'short.dump'), readFileSync(join(cwd, 'old.dump')).subarray(0, -200));
+  expect(await refusalOf(['restore', 'short.dump'])).toContain('pg_restore: error');
+  expect(await target.db.schema.hasTable('accounts')).toBe(false);
+});
+
+test('restore touches no database that holds data or that an instance is using', async () => {
+  const live = { DATABASE_URL: original.databaseUrl };
+  expect(await refusalOf(['restore', 'old.dump'], live)).toContain('not empty');
+  const instance = new pg.Client({ connectionString: live.DATABASE_URL, application_name: 'tercet serve' });
+  await instance.connect();
+  expect(await refusalOf(['restore', '--in-place'], live).finally(() => instance.end())).toContain(
+    'is running',
+  );
+});
+
+test('a backup loaded by hand is not served until restore has finished with it', async () => {
+  await succeed(['pg_restore', `--dbname=${target.url}`, 'old.dump'], { cwd });
+  expect(await refusalOf(['serve'])).toContain('tercet restore --in-place');
+  expect(await refusalOf(['restore', '--in-place'], { TERCET_MASTER_KEY: 'ab'.repeat(32) })).toContain(
+    'Wrong master',
+  );
+  expect(await attempt(['restore', '--in-place'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Scanned 1 wallet, and found 3 newer transactions.'),
+  });
+  service = await target.serve();
+});
+
+test('no session, token, link or webhook comes back', async () => {
+  const session = httpCaller(service.url);
+  for (const cookie of oldSession) session.cookies.set(...cookie);
+  const callers = [session, ...tokens.map(({ token }) => httpCaller(service.url, { token }))];
+  for (const api of callers) expect(await codeOf(api.get(wallet.path))).toBe('not_authenticated');
+  expect(resetToken).toBeDefined();
+  expect(await target.db('links').distinct().pluck('purpose')).toEqual(['freeze']);
+  expect(await target.db('webhooks').pluck('enabled')).toEqual([false]);
+  expect(Number((await target.db('accounts').first()).event_seq)).toBeGreaterThan(lastEvent + 1000);
+});
+
+test("the thief's withdrawal and claim stay dead, and the account stays frozen however long it takes", async () => {
+  await service.skip(100 * 24);
+  await service.mine();
+  service.clock.advanceWall(3_600_000);
+  owner.otp = authenticator(service, owner.totpUri);
+  owner.api = httpCaller(service.url);
+  await owner.api.post('/sessions', { email: owner.email, loginSecret: owner.loginSecret, otp: owner.otp() });
+  for (const each of [theft, draft]) expect((await wallet.withdrawal(each)).status).toBe('cancelled');
+  expect((await wallet.read()).balance).toEqual(balance);
+  await expect(wallet.draft(50_000)).rejects.toThrow('frozen');
+  expect(await codeOf(owner.api.get(newer.path))).toBe('not_found');
+});
+
+test('the owner is told of the restore and of the payment that it missed', () => {
+  const mail = (subject) => service.mailbox.to(owner.email).find((each) => each.subject.includes(subject));
+  expect(mail('restored').text).toContain('Before you unfreeze');
+  expect(mail('money moved').text).toContain(paidSince.txid);
+});
+
+test('no address is given out twice, and a late payment to any that was is seen', async () => {
+  expect((await owner.api.post(`${wallet.path}/addresses`)).index).toBe(unpaidIndex + 100);
+  await service.chain.faucet(derive(wallet.descriptor, 0, 2100).address, 5000n);
+  await service.mine();
+  expect((await wallet.read()).balance.confirmed).toBe(balance.confirmed + 5000);
+});
+
+test('the owner unfreezes, waits and spends', async () => {
+  await owner.api.post('/account/unfreeze', { otp: owner.otp() });
+  await service.skip(49);
+  const payment = await wallet.withdraw(50_000);
+  await service.mine();
+  expect((await wallet.withdrawal(payment)).status).toBe('confirmed');
+});

@@ -1,0 +1,157 @@
+import { randomBytes } from 'node:crypto';
+import { invite } from '../../src/server/accounts/invitations.ts';
+import { listen } from '../../src/server/http/listen.ts';
+import { migrate } from '../../src/server/infra/database.ts';
+import { changeInstallation } from '../../src/server/infra/installation.ts';
+import { MasterKeys, versionOf } from '../../src/server/infra/master-keys.ts';
+import { recordBackup, walletsWithoutBackup } from '../../src/server/operator/backups.ts';
+import { rotateMasterKey, versionsInUse } from '../../src/server/operator/master-key.ts';
+import { startMetrics } from '../../src/server/operator/metrics.ts';
+import { startService } from '../../src/server/service.ts';
+import { codeOf, httpCaller, refusal } from '../support/http.js';
+import { claim, press, recoveryToken } from '../support/losses.js';
+import { newEmail, newOwner, strangerAddress } from '../support/owner.js';
+import { startTestService } from '../support/service.js';
+
+const keyFile = [randomBytes(32)];
+let service, owner;
+beforeAll(async () => {
+  service = await startTestService({ masterKeys: new MasterKeys([...keyFile], () => keyFile) });
+  owner = await newOwner(service);
+});
+afterAll(() => service.stop());
+
+const set = (change) => changeInstallation(service.db, change);
+
+describe('sign-up', () => {
+  afterEach(() => set({ sign_up: 'open' }));
+
+  async function ask(email) {
+    const { status, body } = await httpCaller(service.url).send('POST', '/accounts', { email });
+    await service.settle();
+    return { status, body };
+  }
+  const verify = (email) =>
+    httpCaller(service.url).post('/accounts/verify', {
+      token: service.mailbox.token(email),
+      loginSecret: randomBytes(32).toString('hex'),
+    });
+
+  test('when closed refuses every address alike, and links that were sent before', async () => {
+    const early = newEmail();
+    await ask(early);
+    await set({ sign_up: 'closed' });
+    const answer = await ask(newEmail());
+    expect(answer).toMatchObject({ status: 403, body: { code: 'sign_up_closed' } });
+    expect(await ask(owner.email)).toEqual(answer);
+    expect(await codeOf(verify(early))).toBe('sign_up_closed');
+    expect(await codeOf(invite(service.ctx, early))).toBe('sign_up_closed');
+    await owner.logIn();
+  });
+
+  test('by invitation answers every address alike, and lets only the invited in', async () => {
+    const [guest, late, stranger] = [newEmail(), newEmail(), newEmail()];
+    await set({ sign_up: 'invitation' });
+    for (const email of [guest, late]) await invite(service.ctx, email);
+    await service.settle();
+    expect(await verify(guest)).toMatchObject({ email: guest });
+
+    for (const email of [owner.email, late, stranger])
+      expect(await ask(email)).toEqual({ status: 202, body: {} });
+    expect(service.mailbox.to(stranger)).toMatchObject([{ subject: 'Tercet: sign-up is by invitation' }]);
+    expect(service.mailbox.token(stranger)).toBeUndefined();
+    expect(service.mailbox.to(late)[0].text).toContain('#token=');
+
+    await service.skip(14 * 24);
+    await ask(late);
+    expect(service.mailbox.to(late)[0].text).toContain('no invitation');
+  });
+});
+
+test('while signing is stopped nothing is signed on any grounds, and nothing that waited is lost', async () => {
+  const wallet = await owner.newWallet({ coins: [3_000_000, 200_000, 200_000] });
+  const claimed = await owner.newWallet({ coins: [100_000] });
+  const large = await wallet.withdraw(2_000_000, { allowWait: true });
+  await press(service, owner.email, 'To approve');
+  await claim(service, claimed, strangerAddress(), {
+    token: await recoveryToken(service, owner.email, 'claim'),
+  });
+  await set({ signing_stopped_at: new Date() });
+  await service.skip(8 * 24);
+
+  const drafts = [await wallet.draft(50_000), await wallet.draft(50_000, { signer: 'backup' })];
+  for (const draft of drafts) {
+    await wallet.authorize(draft);
+    expect(await refusal(wallet.submit(draft))).toMatchObject({ status: 503, code: 'signing_stopped' });
+  }
+  expect(await service.db('withdrawals').whereNotNull('raw')).toEqual([]);
+
+  await set({ signing_stopped_at: null });
+  for (const draft of drafts) await wallet.submit(draft);
+  await service.mine();
+  for (const each of [large, ...drafts]) expect((await wallet.withdrawal(each)).status).toBe('confirmed');
+  expect((await claimed.read()).balance.confirmed).toBe(0);
+});
+
+test('a rotation moves every secret, and the running service takes up the new key', async () => {
+  const wallet = await owner.newWallet({ coins: [200_000] });
+  const [old, next] = [keyFile[0], randomBytes(32)];
+  keyFile.push(next);
+  const stored = (await service.db('secrets')).length;
+  expect(await rotateMasterKey({ ...service.ctx, masterKeys: new MasterKeys(keyFile) })).toBe(stored);
+  keyFile.shift();
+
+  expect((await wallet.withdraw(50_000)).status).toBe('broadcast');
+  await owner.newWallet();
+  expect(await versionsInUse(service.db)).toEqual([versionOf(next)]);
+
+  const stale = { ...service.ctx, masterKeys: new MasterKeys([old]) };
+  await expect(invite(stale, newEmail())).rejects.toThrow(`not given the master key ${versionOf(next)}`);
+  expect(await codeOf(rotateMasterKey(stale))).toBe('wrong_master_key');
+});
+
+test('the service does not start with another key or network, or on a database that is not fit', async () => {
+  const startWith = (parts) =>
+    startService({ ...service.ctx, electrumUrls: [service.chain.electrumUrl], ...parts }).then(({ stop }) =>
+      stop(),
+    );
+  expect(await codeOf(startWith({ masterKeys: new MasterKeys([randomBytes(32)]) }))).toBe('wrong_master_key');
+  await expect(startWith({ network: 'signet' })).rejects.toThrow('database belongs to the network regtest');
+
+  await service.db('fit_to_serve').delete();
+  expect(await codeOf(startWith())).toBe('restore_unfinished');
+  await service.db('fit_to_serve').insert({});
+
+  await service.db('knex_migrations').insert({ name: '999-later.sql' });
+  expect(await codeOf(migrate(service.db))).toBe('database_too_new');
+  await service.db('knex_migrations').where({ name: '999-later.sql' }).delete();
+});
+
+test('a backup counts only if it succeeds, and only for wallets complete before it began', async () => {
+  const missing = async () => (await walletsWithoutBackup(service.db)).map(({ id }) => id);
+  const before = await owner.newWallet();
+  await expect(recordBackup(service.db, () => Promise.reject(new Error('Disk full')))).rejects.toThrow(
+    'Disk',
+  );
+  expect(await missing()).toContain(before.id);
+  let during;
+  await recordBackup(service.db, async () => void (during = await owner.newWallet()));
+  expect(await missing()).toEqual([during.id]);
+});
+
+test('metrics show mail that waits and how far the ledger lags', async () => {
+  const server = await listen('127.0.0.1', 0);
+  server.serve(startMetrics(service.ctx).app);
+  await service.settle();
+  service.mailbox.down = true;
+  await invite(service.ctx, newEmail());
+  await service
+    .restart(async () => {
+      service.clock.advance(600_000);
+      const text = await (await fetch(`http://127.0.0.1:${server.port}/metrics`)).text();
+      expect(text).toContain('tercet_queue_depth{queue="mail"} 1\n');
+      expect(text).toContain('tercet_chain_connected 0\n');
+      expect(text).toMatch(/^tercet_chain_lag_seconds 6\d\d\b/m);
+    })
+    .finally(server.close);
+});
