@@ -71,7 +71,10 @@ describe('a claim', () => {
     await refusal(attach(draft.psbt), 'missing_signature');
     await refusal(attach(first.sign(draft.psbt, 'user')), 'missing_signature');
     await refusal(attach(first.sign(other.psbt, 'backup')), 'transaction_mismatch');
+  });
 
+  test('is not resumed from a payment that leaves change', async () => {
+    const claim = await begin();
     const { psbt: withChange } = await first.draft(50_000);
     await refusal((async () => claim.resume(first.sign(withChange, 'backup')))(), 'not_a_sweep');
   });
@@ -97,17 +100,20 @@ describe('a change of password and email', () => {
     });
   const altering = (list, id, fields) => list.map((item) => (item.id === id ? { ...item, ...fields } : item));
 
-  test('sends nothing after a wrong password, a swapped descriptor or a swapped or missing key', async () => {
+  test('blames the password for a mistyped one', async () => {
     await refusal(change({ password: 'not the password' }), 'wrong_password');
+  });
 
+  test('fetches no key once a seal does not hold', async () => {
     const descriptor = swapKey(second.descriptor.text, 'backup');
     proxy.lie(routes.listWallets, {
       answer: ({ items }) => ({ items: altering(items, second.id, { descriptor }) }),
     });
     await refusal(change(), 'seal_mismatch');
     expect(proxy.sentTo(routes.startCredentialsChange)).toEqual([]);
-    proxy.lie(routes.listWallets, {});
+  });
 
+  test('sends nothing after a swapped or missing key', async () => {
     for (const encryptedUserKey of [second.encryptedUserKey, undefined]) {
       proxy.lie(routes.startCredentialsChange, {
         answer: ({ wallets }) => ({ wallets: altering(wallets, first.id, { encryptedUserKey }) }),

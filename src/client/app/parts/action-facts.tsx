@@ -31,17 +31,19 @@ export function PaymentFacts({ payment: { recipients, fee } }: { payment: NonNul
   return (
     <dl className="facts">
       {recipients.map(({ address, amount }, at) => (
-        <div key={at}>
-          <dt>
-            <span className="visually-hidden">To </span>
-            <Grouped text={address} />
-          </dt>
-          <dd>
-            <strong>
-              <Amount sats={amount} />
-            </strong>
-          </dd>
-        </div>
+        <Fact
+          key={at}
+          label={
+            <>
+              <strong>
+                <Amount sats={amount} />
+              </strong>{' '}
+              to
+            </>
+          }
+        >
+          <Grouped text={address} />
+        </Fact>
       ))}
       {recipients.length === 0 && <Fact label="Recipients">Only the wallet itself</Fact>}
       <Fact label="Network fee">

@@ -47,7 +47,7 @@ export default function FactorsTab() {
                   Replace<Of>the authenticator</Of>
                 </>
               }
-              title="Replace the authenticator"
+              title="New authenticator"
             >
               {(close) => <ReplaceAuthenticator onClose={close} />}
             </DialogButton>

@@ -9,6 +9,7 @@ import { FileField } from '../../../ui/file-field.tsx';
 import { Form } from '../../../ui/form.tsx';
 import { Card, Page } from '../../../ui/page.tsx';
 import { parsed } from '../../../ui/parsed.ts';
+import { TextBox } from '../../../ui/text-box.tsx';
 import { tercet, useInfo } from '../../service.ts';
 import { claimStep, notMatured, type Proof } from './steps.ts';
 
@@ -58,10 +59,8 @@ export function Details({ proof, typed, onType, onBegun, onBack }: Props) {
           }}
           secondary={onBack && <Button onClick={onBack}>Back</Button>}
         >
-          <Field
+          <TextBox
             label="Wallet descriptor"
-            className="mono"
-            problem={parsed(typed.descriptor, descriptorIn).problem}
             hint="The long text on the sheet that starts with sh( or wsh(. Scan its QR code with a phone, or type it."
             {...bind('descriptor')}
           />

@@ -4,6 +4,7 @@ import type { Claim, DraftSweep, SignedSweep } from '../../../../sdk/claim.ts';
 import { Button } from '../../../ui/button.tsx';
 import { FileField } from '../../../ui/file-field.tsx';
 import { SaveRecoveryPage } from '../../../ui/keycard/save-recovery-page.tsx';
+import { saveWalletFile } from '../../../ui/keycard/save-wallet-file.ts';
 import { Notice } from '../../../ui/notice.tsx';
 import { Card, Page } from '../../../ui/page.tsx';
 import { saveFile } from '../../../ui/save-file.ts';
@@ -47,6 +48,7 @@ function Instructions({
   claim: Claim;
   draft: DraftSweep;
 }) {
+  const { network, text: descriptor } = claim.descriptor;
   return (
     <Card>
       <SweepFacts review={review} />
@@ -80,17 +82,17 @@ function Instructions({
             <Button
               small
               icon="download"
-              onClick={() => saveFile('tercet-descriptor.txt', claim.descriptor.text, 'text/plain')}
+              onClick={() => saveWalletFile({ name: 'Claim', network, descriptor })}
             >
-              Save descriptor
+              Save wallet file
             </Button>
             <SaveRecoveryPage small />
           </div>
         </li>
         <li>Take them to a computer that you trust, turn its network off, and open the recovery page.</li>
         <li>
-          Give it the descriptor as its wallet file, choose “Sign a PSBT”, and give it the PSBT and the 24
-          words. Check the address, sign, and save the signed PSBT.
+          Give it the wallet file, choose “Sign a PSBT”, and give it the PSBT and the 24 words. Check the
+          address, sign, and save the signed PSBT.
         </li>
         <li>
           Choose that file below. If you have closed this page by then, come back the same way and press “I

@@ -17,19 +17,17 @@ import { useWallet } from '../use-wallet.ts';
 export function Verdicts({ verdicts, loosens }: ReturnType<typeof compareToPolicy>) {
   const wait = duration(useWallet().policy.waitHours);
   return (
-    <>
-      <ul className="list" aria-label="Changes">
-        {verdicts.map(({ name, text }) => (
-          <li key={name}>
-            <span className="grow">{text[0]!.toUpperCase() + text.slice(1)}</span>
-            {loosens ? <Badge tone="warning">Waits {wait}</Badge> : <Badge tone="good">At once</Badge>}
-          </li>
-        ))}
-      </ul>
+    <div className="stack tight" role="group" aria-label="Changes">
+      <p>
+        {loosens ? <Badge tone="warning">Waits {wait}</Badge> : <Badge tone="good">Applies at once</Badge>}
+      </p>
+      {verdicts.map(({ name, text }) => (
+        <p key={name}>{text[0]!.toUpperCase() + text.slice(1)}.</p>
+      ))}
       {loosens && verdicts.some(({ tightens }) => tightens) && (
         <p className="small muted">Part of this has to wait, so sent together all of it does.</p>
       )}
-    </>
+    </div>
   );
 }
 

@@ -122,7 +122,7 @@ export function Rules() {
         />
         {saved && <Notice>Saved. The stricter rules are in force.</Notice>}
         {changed && (
-          <div className="well stack">
+          <div className="well">
             <Verdicts {...comparison} />
           </div>
         )}
