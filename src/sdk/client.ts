@@ -3,7 +3,6 @@ import { equalBytes } from '@noble/curves/utils.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import * as accounts from '../core/api/accounts.ts';
 import { getInfo } from '../core/api/info.ts';
-import { redeemRecoveryCode } from '../core/api/losses.ts';
 import { getWallet, listWallets } from '../core/api/wallets.ts';
 import { deriveLogin } from '../core/crypto/login.ts';
 import type { OnProgress } from '../core/crypto/scrypt.ts';
@@ -12,7 +11,7 @@ import type { NetworkName } from '../core/names.ts';
 import { sealMatches } from '../core/seal.ts';
 import { connect, type ApiOptions, type Call, type SecondFactor } from './api.ts';
 import type { CredentialsChange } from './credentials.ts';
-import { readEvents, type EventOptions } from './events.ts';
+import type { EventOptions } from './events.ts';
 import type { NewWallet, WalletOptions } from './new-wallet.ts';
 import type { Wallet } from './wallet.ts';
 
@@ -64,6 +63,7 @@ export class Tercet {
   }: Credentials & { recoveryCode: string }) {
     const { loginSecret, sealKey } = await deriveLogin(email, password, onProgress);
     const body = { email, loginSecret: bytesToHex(loginSecret), recoveryCode };
+    const { redeemRecoveryCode } = await import('../core/api/losses.ts');
     const account = await this.call(redeemRecoveryCode, { body });
     this.#sealKey = sealKey;
     return account;
@@ -128,8 +128,9 @@ export class Tercet {
   }
 
   /** The event feed, oldest first, for `for await`. */
-  events(options: EventOptions = {}) {
-    return readEvents(this.call, options);
+  async *events(options: EventOptions = {}) {
+    const { readEvents } = await import('./events.ts');
+    yield* readEvents(this.call, options);
   }
 
   /** Opens a wallet of the account, if its seal holds. */

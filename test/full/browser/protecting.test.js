@@ -209,7 +209,7 @@ test(
     await enterCode(page, renewed, 'Confirm the new code');
     await press(page, 'Done');
 
-    await press(page, 'Make new codes');
+    await press(page, 'Renew the recovery codes');
     await enterCode(page, owner, 'Show the codes');
     const recoveryCode = `${await download(page, 'Save as a file')}`.trim().split('\n').at(-1);
     await tick(page, 'I have saved these codes');

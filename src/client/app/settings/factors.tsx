@@ -57,7 +57,11 @@ export default function FactorsTab() {
             state={`${recoveryCodesLeft} left. With your password, each replaces a lost authenticator.`}
           >
             <FactorButton
-              label="Make new codes"
+              label={
+                <>
+                  Renew<Of>the recovery codes</Of>
+                </>
+              }
               title="New recovery codes"
               submit="Show the codes"
               onProof={renew}

@@ -12,7 +12,7 @@ const POLLED = { refetchInterval: 5000 };
 /** More would push the page out of sight. */
 const MOST_UNFOLDED = 3;
 
-export default function AccountBanners() {
+export function AccountBanners() {
   const frozen = useSession(POLLED).data?.frozen;
   const actions = usePendingActions(POLLED);
   useRefreshOnEnd(actions);

@@ -1,19 +1,16 @@
-import { lazy, Suspense } from 'react';
 import { getChain } from '../../../core/api/ledger.ts';
 import { hasCode, Notice } from '../../ui/notice.tsx';
 import { Time } from '../../ui/time.tsx';
 import { useApi } from '../service.ts';
-
-const AccountBanners = lazy(() => import('./account-banners.tsx'));
+import { AccountBanners } from './account-banners.tsx';
 
 /** What concerns the whole account, above every screen. Each banner shows nothing when all is well. */
-export function Banners() {
+export default function Banners() {
   return (
     <>
       <ConnectionBanner />
-      <Suspense>
-        <AccountBanners />
-      </Suspense>
+
+      <AccountBanners />
     </>
   );
 }

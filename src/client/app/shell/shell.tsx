@@ -7,9 +7,9 @@ import { Badge, Loading } from '../../ui/states.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { Loaded } from '../parts/loaded.tsx';
 import { tercet, useInfo, useSession } from '../service.ts';
-import { Banners } from './banners.tsx';
 import './shell.css';
 
+const Banners = lazy(() => import('./banners.tsx'));
 const PracticeBar = lazy(() => import('../practice/bar.tsx'));
 
 export function Shell({ children }: { children: ReactNode }) {
@@ -55,7 +55,7 @@ export function Shell({ children }: { children: ReactNode }) {
       </header>
       <main id="main" className="bounded stack" tabIndex={-1}>
         <ErrorNotice error={logOut.error} />
-        {account?.enrolled && <Banners />}
+        <Suspense>{account?.enrolled && <Banners />}</Suspense>
         <Loaded query={info}>
           {() => (
             <Loaded query={session}>{() => <Suspense fallback={<Loading />}>{children}</Suspense>}</Loaded>
