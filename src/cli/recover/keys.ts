@@ -2,7 +2,7 @@
 import { attempt } from '../../core/attempt.ts';
 import { TercetError } from '../../core/errors.ts';
 import type { KeyRole } from '../../core/names.ts';
-import { MAX_SECRET_BYTES, readSecret, type Secret } from '../../core/recovery/secret.ts';
+import { MAX_SECRET_BYTES, readSecret, SHEET_WORDS, type Secret } from '../../core/recovery/secret.ts';
 import { needsPassword, rolesOf, unlock, type HeldKey, type Keys } from '../../core/recovery/unlock.ts';
 import type { Wallet } from '../../core/recovery/wallet.ts';
 import { textOf } from '../../core/text.ts';
@@ -102,7 +102,7 @@ async function askForKey(): Promise<string> {
     typed += `${line}\n`;
     const secret = attempt(() => readSecret(typed));
     // The first 12 of 24 words pass for a whole key one time in sixteen.
-    if (secret && (secret.kind !== 'words' || secret.words.length === 24)) break;
+    if (secret && (secret.kind !== 'words' || secret.words.length === SHEET_WORDS)) break;
     question = 'The next line of it (Enter if that was all): ';
   }
   return typed;

@@ -8,6 +8,7 @@ import { textOf, unwrapped } from '../text.ts';
 import { PASSPHRASE_WORDS } from './heir-sheet.ts';
 
 export const MAX_SECRET_BYTES = 20_000;
+export const SHEET_WORDS = 24;
 
 export type Secret =
   | { kind: 'words'; words: string[] }
@@ -46,7 +47,10 @@ export function readSecret(input: Uint8Array | string): Secret {
   if (words) return { kind: 'words', words };
 
   refuseMistyped(compact, text);
-  return { kind: 'words', words: parseWords(withoutHeadings(text)) };
+  return {
+    kind: 'words',
+    words: parseWords(paragraphOf(SHEET_WORDS, text)?.join(' ') ?? withoutHeadings(text)),
+  };
 }
 
 function decodePlain(bytes: Uint8Array): PrivateKey {
@@ -74,7 +78,7 @@ const wordsOn = (text: string): string[] => text.match(/\p{L}+/gu) ?? [];
 const isListed = (words: string) => attempt(() => listedWords(words)) !== undefined;
 const unlabelledLines = (text: string) => text.split(/[\r\n]+/).map((line) => line.replace(/^\D*:/, ''));
 
-/** A heading ends in a colon, or has several words of which few are in the list. A lone slip is no heading. */
+/** A heading has several words, of which few are in the list. A lone slip is no heading. */
 function withoutHeadings(text: string): string {
   const lines = unlabelledLines(text);
   const isHeading = (words: string[]) => words.length > 1 && 2 * words.filter(isListed).length < words.length;
@@ -90,14 +94,15 @@ function numberedWords(text: string): string {
   return [...entries.values()].join(' ');
 }
 
-/** The passphrase as it was encrypted with, if the text holds the words of an heir's sheet. */
-export function heirPassphrase(text: string): string | undefined {
-  // On the sheet they are the only ten listed words in a row that have their lines to themselves.
-  const lines = unlabelledLines(text);
-  const paragraphs = lines.map((line) => (isListed(line) ? line : '|')).join('\n');
-  return paragraphs
+/** So many listed words in a row that have their lines to themselves, whatever prose is around them. */
+function paragraphOf(count: number, text: string): string[] | undefined {
+  return unlabelledLines(text)
+    .map((line) => (isListed(line) ? line : '|'))
+    .join('\n')
     .split('|')
-    .map((candidate) => attempt(() => listedWords(candidate)))
-    .find((words) => words?.length === PASSPHRASE_WORDS)
-    ?.join(' ');
+    .map((paragraph) => attempt(() => listedWords(paragraph)))
+    .find((words) => words?.length === count);
 }
+
+/** The passphrase as it was encrypted with, if the text holds the words of an heir's sheet. */
+export const heirPassphrase = (text: string) => paragraphOf(PASSPHRASE_WORDS, text)?.join(' ');
