@@ -3,7 +3,7 @@ import { readPsbt } from '../../src/core/tx/inspect.ts';
 import { codeOf, refusal } from '../support/http.js';
 import { newOwner, strangerAddress } from '../support/owner.js';
 import { coinsOf } from '../support/psbt.js';
-import { finish, vsizeOf } from '../support/sending.js';
+import { evictForGood, finish, vsizeOf } from '../support/sending.js';
 import { startTestService } from '../support/service.js';
 
 let service, owner;
@@ -190,14 +190,7 @@ test('a frozen coin is listed as such, and spent only when it is named', async (
 test('an evicted payment that the network refuses says so, and can be sped up from there', async () => {
   const wallet = await owner.newWallet({ coins: [100_000] });
   const first = await wallet.withdraw(order(10_000, 1));
-  const { raw } = await service.db('withdrawals').where({ id: first.id }).first();
-  // Bytes that no node takes stand in for a mempool whose floor has risen.
-  await service
-    .db('withdrawals')
-    .where({ id: first.id })
-    .update({ raw: Buffer.from(raw).fill(0, 60, 70) });
-  await service.chain.evict(first.txid);
-  await service.settle();
+  await evictForGood(service, first);
   expect(await wallet.withdrawal(first)).toMatchObject({
     status: 'signed',
     broadcastProblem: expect.stringContaining('do not pay again'),
@@ -209,6 +202,7 @@ test('an evicted payment that the network refuses says so, and can be sped up fr
 test('a draft that lapsed while it was signed elsewhere is drafted again, and paid once', async () => {
   const wallet = await owner.newWallet({ coins: [3_000_000] });
   const draft = await wallet.draft(2_000_000, { signer: 'backup' });
+  await owner.api.put(`/withdrawals/${draft.id}/label`, { label: 'Car' });
   const resume = (unsignedTxid) => post(`${wallet.path}/withdrawals/resume`, { unsignedTxid });
   const { intentId } = readPsbt(draft.psbt);
   expect((await resume(intentId)).id).toBe(draft.id);
@@ -221,4 +215,5 @@ test('a draft that lapsed while it was signed elsewhere is drafted again, and pa
   expect(await codeOf(wallet.submit(again))).toBe('not_authorized');
   await finish(service, wallet, again);
   expect(await resume(intentId)).toMatchObject({ id: again.id, status: 'broadcast' });
+  expect((await owner.api.get(`${wallet.path}/transactions`)).items[0].label).toBe('Car');
 });

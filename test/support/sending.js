@@ -13,3 +13,12 @@ export async function vsizeOf(service, txid) {
   const { raw } = await service.db('ledger_raw').where({ txid }).first();
   return Transaction.fromBuffer(raw).virtualSize();
 }
+
+/** Drops a sent withdrawal from the mempool. Spoiling its stored bytes stands in for a fee floor that has risen. */
+export async function evictForGood(service, { id, txid }) {
+  await service.settle();
+  const row = () => service.db('withdrawals').where({ id });
+  await row().update({ raw: (await row().first()).raw.fill(0, 60, 70) });
+  await service.chain.evict(txid);
+  await service.settle();
+}

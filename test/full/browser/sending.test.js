@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { newOwner, strangerAddress } from '../../support/owner.js';
 import { bend, coinsOf } from '../../support/psbt.js';
+import { evictForGood } from '../../support/sending.js';
 import { startTestService } from '../../support/service.js';
 import { useBrowser } from './harness/browser.js';
 import {
@@ -47,6 +48,17 @@ async function confirm(page, outcome) {
   await heading(page, outcome).waitFor();
 }
 
+async function download(page) {
+  const [file] = await Promise.all([page.waitForEvent('download'), press(page, 'Download PSBT')]);
+  return (await readFile(await file.path())).toString('base64');
+}
+
+async function confirmSigned(page, outcome) {
+  await fill(page, 'Authenticator code', owner.code());
+  await press(page, 'Confirm and send');
+  await heading(page, outcome).waitFor();
+}
+
 async function openTransaction(page, txid) {
   await steps.openTab(page, 'Activity');
   await page.getByRole('list', { name: 'Transactions' }).locator(`a[href$="${txid}"]`).click();
@@ -77,7 +89,10 @@ test(
       fee: 4440,
     });
 
-    await service.settle();
+    await evictForGood(service, await latest(wallet));
+    await follow(page, 'Done');
+    await see(page, 'The network refuses it for now');
+    expect(await page.getByText('A signed payment is waiting').count()).toBe(1);
     await follow(page, 'Take back');
     expect(await field(page, 'Fee rate').inputValue()).toBe('14.1');
     await press(page, 'Review take-back');
@@ -89,7 +104,6 @@ test(
 
     const deposit = await wallet.fund([200_000], { confirm: false });
     await openTransaction(page, deposit);
-    expect(await page.getByText('A signed payment is waiting').count()).toBe(0);
     await follow(page, 'Speed up');
     await heading(page, 'Speed up this transaction').waitFor();
     await press(page, 'Review speed-up');
@@ -126,7 +140,9 @@ test(
     await press(page, 'Review merge');
     expect(await steps.fact(page, 'Saved if you spend at 50')).toBe('0.00014214 BTC');
     await look(page);
-    await confirm(page, 'Transfer sent');
+    await press(page, 'Sign on another device');
+    await upload(page, 'Signed PSBT file', wallet.sign(await download(page)));
+    await confirmSigned(page, 'Transfer sent');
     expect(await latest(wallet)).toMatchObject({ change: 70_000 - 636 });
     await service.mine();
 
@@ -135,7 +151,7 @@ test(
     await follow(page, 'Spend chosen');
     await fill(page, 'Pay to', shop);
     await fill(page, 'Amount', '0,0001');
-    await fill(page, 'Label (optional)', 'Rent');
+    await fill(page, 'Label (optional)', 'May rent');
     await see(page, 'This goes at once');
     await look(page);
     await press(page, 'Review payment');
@@ -143,7 +159,7 @@ test(
     expect((await latest(wallet)).coins).toMatchObject([{ txid: coins[1].txid, vout: coins[1].vout }]);
     await service.mine();
     await follow(page, 'Done');
-    await see(page, 'Rent');
+    await see(page, 'May rent');
 
     const staff = Array.from({ length: 12 }, strangerAddress);
     const rows = staff.map((address, at) => `Worker ${at};${address};0,000${10 + at}`);
@@ -172,24 +188,23 @@ test(
   browser.showing(async () => {
     const policy = { dailyLimit: 100_000, allowList: [] };
     const wallet = await owner.newWallet({ name: 'Large', coins: [5_000_000, 4_000_000], policy });
+    // As for a wallet whose user key is on a device.
+    await service.db('wallets').where({ id: wallet.id }).update({ encrypted_user_key: null });
     const page = await open(wallet);
-    async function download() {
-      const [file] = await Promise.all([page.waitForEvent('download'), press(page, 'Download PSBT')]);
-      return (await readFile(await file.path())).toString('base64');
-    }
 
     await steps.openTab(page, 'Send');
     await fill(page, 'Pay to', shop);
     await fill(page, 'Amount', '0.02');
     await see(page, /the daily limit has 0\.00100000 BTC left/);
-    await see(page, 'not on the allow-list');
+    await press(page, 'Review payment');
+    await seeAlert(page, 'not on the allow-list');
     await choose(page, 'Ask for approval and wait');
     await see(page, 'The wait locks 1 coin worth 0.04000000 BTC');
     await look(page);
 
     await choose(page, 'Sign with the backup key');
     await press(page, 'Review payment');
-    const unsigned = await download();
+    const unsigned = await download(page);
     const signed = wallet.sign(unsigned, 'backup');
     await upload(page, 'Signed PSBT file', wallet.sign(unsigned, 'user'));
     await seeAlert(page, 'not signed by the backup key');
@@ -204,9 +219,7 @@ test(
     // The key was a day away.
     await service.skip(24);
     await upload(page, 'Signed PSBT file', Buffer.from(signed, 'base64'));
-    await fill(page, 'Authenticator code', owner.code());
-    await press(page, 'Confirm and send');
-    await heading(page, 'Payment sent').waitFor();
+    await confirmSigned(page, 'Payment sent');
     expect(await latest(wallet)).toMatchObject({ signer: 'backup', recipients: [{ address: shop }] });
     await service.mine();
 
@@ -218,8 +231,7 @@ test(
     await choose(page, 'Ask for approval and wait');
     await press(page, 'Review payment');
     await see(page, 'It will wait for approval');
-    await press(page, 'Sign on another device');
-    const stripped = bend(wallet.sign(await download()), ({ inputs, outputs }) => {
+    const stripped = bend(wallet.sign(await download(page)), ({ inputs, outputs }) => {
       inputs[0] = { partialSig: inputs[0].partialSig };
       outputs.fill({});
     });
@@ -227,10 +239,9 @@ test(
     await link(page, 'finish a payment that you signed elsewhere').click();
     await fill(page, 'Or paste it', Buffer.from(stripped, 'base64').toString('hex'));
     await press(page, 'Check signature');
-    await fill(page, 'Authenticator code', owner.code());
+    await see(page, 'The user key has signed');
     await look(page);
-    await press(page, 'Confirm and send');
-    await heading(page, 'Payment waiting').waitFor();
+    await confirmSigned(page, 'Payment waiting');
     expect(await latest(wallet)).toMatchObject({ status: 'waiting', recipients: [{ amount: 3_000_000 }] });
   }),
 );

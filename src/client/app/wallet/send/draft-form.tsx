@@ -55,7 +55,7 @@ export function DraftForm({ submit, typed, forecast, onDraft, showError = refusa
       {violations.length > 0 ? (
         <Notice
           tone={refused && (frozen || way === 'none') ? 'danger' : 'warning'}
-          title={frozen ? 'This cannot be sent now' : 'This cannot go at once with your password alone'}
+          title={frozen ? 'This cannot be sent now' : 'The wallet’s rules do not let this go at once'}
         >
           <BrokenRules violations={violations} />
           {!frozen && <p>Choose below how it should go.</p>}

@@ -37,12 +37,14 @@ export function Recipients({ recipients }: Pick<Review, 'recipients'>) {
         <>
           <p className="muted">to {counted(recipients.length, 'recipient')}</p>
           <LongList label="Recipients">
-            {recipients.map(({ address, amount }, index) => (
-              <li key={index}>
-                <Grouped text={address} />
-                <Amount sats={amount} />
-              </li>
-            ))}
+            {recipients
+              .toSorted((a, b) => a.address.localeCompare(b.address))
+              .map(({ address, amount }, index) => (
+                <li key={index}>
+                  <Grouped text={address} />
+                  <Amount sats={amount} />
+                </li>
+              ))}
           </LongList>
         </>
       )}

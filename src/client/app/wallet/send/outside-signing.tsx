@@ -61,8 +61,8 @@ export function OutsideSigning({ payment, onChange, secondary }: Props) {
         </li>
         <li>
           Sign it with the <strong>{payment.withdrawal.signer} key</strong>: on that key’s device, or in the
-          recovery page on a computer that is offline. Check the recipients there too, and never type the key
-          into this site.
+          recovery page on a computer that is offline. The Keycard tab has that page, and the wallet file that
+          it asks for. Check the recipients there too, and never type the key into this site.
         </li>
         <li>
           Bring the signed PSBT back here. If you have left this page by then, the Send tab takes it too.

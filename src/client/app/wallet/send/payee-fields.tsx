@@ -35,7 +35,7 @@ export function PayeeFields({ network, order, available, onChange }: Props) {
         label="Pay to"
         className="mono"
         // Not when arrow keys on the switch above brought the field here.
-        autoFocus={!(document.activeElement instanceof HTMLInputElement)}
+        autoFocus={!document.activeElement?.matches('[type=radio]')}
         value={order.recipient}
         onChange={changeRecipient}
         problem={parsed(order.recipient, readRecipient).problem}
