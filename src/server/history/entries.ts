@@ -20,18 +20,8 @@ export const ENTRY_COLUMNS = `t.*,
   (extract(epoch from t.seen_at) * 1000000)::bigint || '-' || t.seq as cursor`;
 
 export async function toEntries(db: Db, walletId: string, rows: EntryRow[]): Promise<HistoryEntry[]> {
-  const ofTransactions = await labelsOf(
-    db,
-    walletId,
-    'tx',
-    rows.map(({ txid }) => txid),
-  );
-  const ofAddresses = await labelsOf(
-    db,
-    walletId,
-    'addr',
-    rows.flatMap(({ addresses }) => addresses),
-  );
+  const refs = rows.flatMap(({ txid, addresses }) => [txid, ...addresses]);
+  const notes = await labelsOf(db, walletId, ['tx', 'addr'], refs);
   return rows.map((row) => ({
     txid: row.txid,
     status: row.status,
@@ -43,9 +33,9 @@ export async function toEntries(db: Db, walletId: string, rows: EntryRow[]): Pro
     minedAt: row.mined_at,
     addresses: row.addresses,
     withdrawalId: row.withdrawal_id,
-    label: ofTransactions.get(row.txid)?.label ?? null,
+    label: notes.get(row.txid)?.label ?? null,
     addressLabels: row.addresses.flatMap((address) => {
-      const { label = null, reference = null } = ofAddresses.get(address) ?? {};
+      const { label = null, reference = null } = notes.get(address) ?? {};
       return label === null && reference === null ? [] : { address, label, reference };
     }),
   }));

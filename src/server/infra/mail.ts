@@ -30,6 +30,7 @@ export async function queueMail(ctx: Context, trx: Trx, mail: Mail, topic?: stri
 
 interface MailRow {
   id: string;
+  topic: string | null;
   attempts: number;
 }
 
@@ -41,7 +42,7 @@ export async function sendDueMail(ctx: Context, mailer: Mailer) {
   }
 }
 
-async function deliver(ctx: Context, mailer: Mailer, { id, attempts }: MailRow): Promise<boolean> {
+async function deliver(ctx: Context, mailer: Mailer, { id, topic, attempts }: MailRow): Promise<boolean> {
   const stored = await readSecret(ctx, ctx.db, label(id));
   if (!stored) return true; // Another instance has just sent it.
   let outcome: 'sent' | 'refused';
@@ -62,7 +63,7 @@ async function deliver(ctx: Context, mailer: Mailer, { id, attempts }: MailRow):
       .where({ id })
       .update({ due_at: null, sent_at: outcome === 'sent' ? ctx.clock.now() : null });
     await deleteSecret(trx, label(id));
-    ctx.jobs.wakeAfter(trx, 'actions');
+    if (topic) ctx.jobs.wakeAfter(trx, 'actions');
   });
   return true;
 }

@@ -19,12 +19,14 @@ export type LabelChange = Pick<LabelRow, 'type' | 'ref'> &
 
 export const labels = (db: Db, walletId: string) => db<LabelRow>('labels').where({ wallet_id: walletId });
 
-/** By ref. Those with nothing written down are absent. */
-export async function labelsOf(db: Db, walletId: string, type: LabelRow['type'], refs: string[]) {
-  const rows = await labels(db, walletId)
-    .where({ type })
-    .whereRaw('ref = any(?)', [refs])
+type LabelType = LabelRow['type'];
+
+/** By ref, whose form differs from type to type. Those with nothing written down are absent. */
+export async function labelsOf(db: Db, walletId: string, types: LabelType | LabelType[], refs: string[]) {
+  const query = labels(db, walletId)
+    .whereRaw('type = any(?) and ref = any(?)', [[types].flat(), refs])
     .select('ref', 'label', 'spendable', 'reference');
+  const rows = refs.length > 0 ? await query : [];
   return new Map(rows.map((row) => [row.ref, row]));
 }
 

@@ -17,7 +17,7 @@ export interface LedgerCoin extends Coin {
 }
 
 /** Mined coins wait for 101 confirmations, as in Bitcoin Core's wallet. */
-const IMMATURE = `c.coinbase and c.height > ${TIP_HEIGHT} - 100`;
+export const IMMATURE = `c.coinbase and c.height > ${TIP_HEIGHT} - 100`;
 
 async function readCoins(db: Db, walletId: string, narrow: Knex.QueryCallback): Promise<LedgerCoin[]> {
   const rows: (CoinRow & { immature: boolean | null; spender: LedgerCoin['spentBy'] })[] = await db(
@@ -65,6 +65,7 @@ export const findCoins = (db: Db, walletId: string, outpoints: Outpoint[]) =>
   );
 
 export async function rawTransactions(db: Db, txids: string[]): Promise<Map<string, Uint8Array>> {
+  if (txids.length === 0) return new Map();
   const rows = await select<{ txid: string; raw: Uint8Array }>(
     db,
     'select * from ledger_raw where txid = any(?)',

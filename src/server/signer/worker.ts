@@ -12,8 +12,13 @@ export interface Request {
 
 export type Reply = { result: unknown } | { refusal: Pick<TercetError, 'code' | 'message' | 'details'> };
 
+/** The last job's, since the steps of one withdrawal follow each other. */
+let descriptor: Descriptor | undefined;
+
 export default function work({ name, job }: Request): Reply {
-  const descriptor = parseDescriptor(job.descriptor.text, job.descriptor.network);
+  const { text, network } = job.descriptor;
+  if (descriptor?.text !== text || descriptor.network !== network)
+    descriptor = parseDescriptor(text, network);
   const tx = job.tx && Object.assign(new Transaction(), job.tx);
   try {
     return { result: JOBS[name]({ ...job, descriptor, tx } as never) };

@@ -9,7 +9,8 @@ import { findCoins, unspentCoins, type LedgerCoin } from '../ledger/coins.ts';
 import { openWithdrawals, type BriefWithdrawal } from './queries.ts';
 
 /** A stranger can take back an unconfirmed payment; our own change only we can. */
-export const isUsable = (coin: LedgerCoin) => coin.mature && (coin.confirmed || coin.ownChange);
+export const isUsable = (coin: Pick<LedgerCoin, 'mature' | 'confirmed' | 'ownChange'>) =>
+  coin.mature && (coin.confirmed || coin.ownChange);
 
 export const coinsHeldBy = (rows: BriefWithdrawal[]) =>
   new Set(rows.flatMap(({ reading }) => reading.coins.map(outpointKey)));
