@@ -4,6 +4,7 @@ import { findCoins, findSpend } from '../../src/server/ledger/coins.ts';
 import { intentId } from '../../src/core/tx/ids.ts';
 import { eventually } from '../support/eventually.js';
 import { strangerAddress } from '../support/owner.js';
+import { craft } from '../support/psbt.js';
 import { addressAt, outsideSpend, watchedWallet } from './support.js';
 
 /** `world()` gives `{service, owner}`. */
@@ -17,6 +18,13 @@ export function chainCases(world) {
   // A real server's notification can come after its answer to a later request.
   const balanceBecomes = (expected) =>
     eventually(async () => expect(await wallet.balance()).toEqual(expected));
+  const alertedTxids = async () =>
+    (
+      await service
+        .db('events')
+        .where({ wallet_id: wallet.id, type: 'security.outside_spend' })
+        .orderBy('seq')
+    ).map(({ data }) => data.txid);
   const rawOf = async (txid) => (await service.db('ledger_raw').where({ txid }).first()).raw;
 
   beforeEach(async () => {
@@ -78,6 +86,20 @@ export function chainCases(world) {
     expect(await service.db('ledger_transactions').where({ orphaned: true })).toEqual([]);
   });
 
+  test('a payment can be sped up after a reorg has unconfirmed the deposit under it', async () => {
+    await wallet.fund([500_000]);
+    await balanceBecomes([500_000, 0]);
+    // With no locktime, the node keeps it through the reorg.
+    const psbt = await craft(service, wallet, await wallet.coins(), { pay: [[strangerAddress(), 100_000]] });
+    const sent = await wallet.withdraw({ psbt });
+    await after(chain.reorg(1));
+    const draft = await owner.api.post(`/withdrawals/${sent.id}/speed-up`, { feeRate: 20 });
+    await wallet.authorize(draft);
+    await wallet.submit(draft);
+    await balanceBecomes([0, 400_000 - draft.fee]);
+    await service.mine();
+  });
+
   test('a deposit double-spent in a reorg is gone with the spend that rested on it, also after a restart', async () => {
     const txid = await wallet.fund([50_000]);
     await balanceBecomes([50_000, 0]);
@@ -123,6 +145,7 @@ export function chainCases(world) {
     expect(await findCoins(service.db, wallet.id, coins)).toMatchObject([
       { spentBy: { txid, confirmed: true } },
     ]);
+    expect(await alertedTxids()).toEqual([]);
   });
 
   test('a spend made outside the service is recorded and alerts the owner, and so is its replacement', async () => {
@@ -146,8 +169,9 @@ export function chainCases(world) {
       withdrawalId: null,
     });
     await eventually(() => expect(service.mailbox.to(owner.email)[0].text).toContain(first.getId()));
-    await after(chain.broadcast(outsideSpend(wallet, [coin], [[payee, 27_000]]).toHex()));
+    const second = await after(chain.broadcast(outsideSpend(wallet, [coin], [[payee, 27_000]]).toHex()));
     await balanceBecomes([50_000, 0]);
+    expect(await alertedTxids()).toEqual([first.getId(), second]);
   });
 
   test('a mined coin is pending until it has 101 confirmations, and goes with its block', async () => {

@@ -2,9 +2,11 @@
 import { randomBytes } from 'node:crypto';
 import { jest } from '@jest/globals';
 import { Block, Transaction } from 'bitcoinjs-lib';
+import { derive } from '../../src/core/descriptor.ts';
 import { startPracticeChain } from '../../src/practice/chain/index.ts';
 import { HOUR } from '../../src/server/infra/clock.ts';
 import { chainState as storedState } from '../../src/server/ledger/chain-state.ts';
+import { balanceOf } from '../../src/server/ledger/coins.ts';
 import { Lease } from '../../src/server/ledger/sync/lease.ts';
 import { WORK_RULES } from '../../src/server/ledger/sync/proofs.ts';
 import { startLedger } from '../../src/server/ledger/watcher.ts';
@@ -92,6 +94,34 @@ describe('an address past the limit of', () => {
   });
 });
 
+test.each([
+  ['hangs', () => SILENCE],
+  ['sends garbage', (_, __, socket) => (socket.write('<html>\0\n'), SILENCE)],
+])('a server that %s changes nothing, and the next one takes over', async (_, fault) => {
+  await wallet.fund([50_000]);
+  await service.restart(async () => {
+    await pay(1, 7000);
+    let asked = 0;
+    proxy.tamper = { get_history: (...reply) => (asked++, fault(...reply)) };
+    const ledger = await startLedger(service.ctx, {
+      electrumUrls,
+      timeoutMs: 1500,
+      onWalletChange: async () => {},
+    });
+    try {
+      await eventually(() => expect(asked).toBeGreaterThan(0));
+      expect(await balanceOf(service.db, wallet.id)).toMatchObject({ confirmed: 50_000n, pending: 0n });
+      spare.down = false;
+      await eventually(async () =>
+        expect(await balanceOf(service.db, wallet.id)).toMatchObject({ confirmed: 50_000n, pending: 7000n }),
+      );
+    } finally {
+      proxy.tamper = {};
+      await ledger.stop();
+    }
+  });
+});
+
 test('an empty history does not reverse a pending deposit that the node still has, nor does a busy server', async () => {
   await pay(0, 7000);
   await service.settle();
@@ -130,6 +160,16 @@ test('a new block confirms a pending deposit even if the notification about its 
 });
 
 describe('a lying server', () => {
+  test('cannot keep a payment shown as sent by taking it and losing it', async () => {
+    await wallet.fund([50_000]);
+    proxy.tamper = { get_history: (history) => history.filter(({ height }) => height > 0) };
+    const sent = await wallet.withdraw(20_000);
+    expect(sent.status).toBe('broadcast');
+    proxy.tamper.broadcast = () => refuse('txn-mempool-conflict');
+    await service.skip(1 / 60);
+    expect((await wallet.withdrawal(sent)).status).toBe('signed');
+  });
+
   test('cannot confirm a deposit with a false proof, and is left for an honest one', async () => {
     await pay(0, 50_000);
     proxy.tamper = { get_merkle: (proof) => ({ ...proof, merkle: [randomBytes(32).toString('hex')] }) };
@@ -291,4 +331,32 @@ test('a watcher whose lease has passed to another cannot write', async () => {
     await successor.release();
   });
   expect((await chainState()).height).not.toBeNull();
+});
+
+// Last, so that no other test spends its time reversing the flood.
+test('an address with more payments than one update takes is read in full, and no other wallet waits for it', async () => {
+  const other = await watchedWallet(owner);
+  const { script } = derive(wallet.descriptor, 0, 0);
+  const flood = Array.from({ length: 2600 }, () => {
+    const tx = new Transaction();
+    tx.addInput(randomBytes(32), 0);
+    tx.addOutput(script, 1n);
+    proxy.transactions.set(tx.getId(), tx.toHex());
+    return { tx_hash: tx.getId(), height: 0 };
+  });
+  await service.settle();
+  proxy.tamper = { get_history: atFirst((history) => [...history, ...flood]) };
+  let shared;
+  await service.restart(async () => {
+    shared = await chain.pay([wallet, other].map((each) => ({ address: addressAt(each, 0), amount: 1000n })));
+    await pay(1, 30_000);
+  });
+  await eventually(async () => expect((await wallet.read()).balance.pending).toBe(33_600));
+  const arrivals = await service
+    .db('ledger_transactions')
+    .whereIn('wallet_id', [wallet.id, other.id])
+    .orderBy('seq');
+  expect(arrivals.slice(0, -100)).toContainEqual(
+    expect.objectContaining({ wallet_id: other.id, txid: shared }),
+  );
 });

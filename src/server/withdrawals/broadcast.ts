@@ -13,6 +13,8 @@ export type Broadcast = (raw: Uint8Array) => Promise<void>;
 const LEASE = 10_000;
 /** A node can forget a transaction without telling anyone. */
 const RESEND_AFTER = 10 * MINUTE;
+/** If it is displaced before the ledger has seen it, only offering it again tells. */
+const RESEND_UNSEEN_AFTER = MINUTE / 2;
 
 export async function broadcastDue(ctx: Context, broadcast: Broadcast) {
   for (;;) {
@@ -42,8 +44,9 @@ function record(ctx: Context, claimed: WithdrawalRow, problem: string | null) {
     await lockAccount(trx, claimed.account_id);
     const [row] = await briefWithdrawals(trx, claimed.wallet_id).where('id', claimed.id);
     if (!row || !IN_FLIGHT.includes(row.status) || row.replaced_by) return;
-    if (!problem || (await findSpend(trx, row.wallet_id, row.intent_id))) {
-      const due_at = after(ctx.clock.now(), RESEND_AFTER);
+    const seen = await findSpend(trx, row.wallet_id, row.intent_id);
+    if (!problem || seen) {
+      const due_at = after(ctx.clock.now(), seen ? RESEND_AFTER : RESEND_UNSEEN_AFTER);
       await moveTo(ctx, trx, row, 'broadcast', { due_at, attempts: 0, broadcast_problem: null });
     } else {
       const due_at = retryTime(ctx, claimed.attempts, MINUTE);

@@ -98,7 +98,11 @@ function checkSettled(
   if (!coin.mature) throw refuse('input_immature', 'is newly mined, and needs 100 more blocks on top');
   if (coin.confirmed) return;
   // Spending it back to ourselves is how a stuck deposit is sped up.
-  if (!coin.ownChange && inspection.recipients.length > 0) {
+  // A payment whose deposit a reorg has unconfirmed already rests on it, and may still be sped up.
+  const isPaidWith =
+    replaces?.reading.recipients.length &&
+    replaces.reading.coins.some(({ txid, vout }) => txid === coin.txid && vout === coin.vout);
+  if (!coin.ownChange && inspection.recipients.length > 0 && !isPaidWith) {
     throw refuse('input_unconfirmed', 'is not confirmed yet, and its sender could still take it back');
   }
   if (others.some((row) => row.signed_txid === coin.txid && row.replaced_by)) {
