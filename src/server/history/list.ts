@@ -30,10 +30,14 @@ export async function historyPage(ctx: Context, walletId: string, query: QueryOf
     const position = "(timestamptz 'epoch' + ? * interval '1 microsecond', ?)";
     chosen.whereRaw(`(seen_at, seq) < ${position}`, readCursor(cursor));
   }
-  const rows: EntryRow[] = await db
-    .from(chosen.as('t'))
-    .select(db.raw(ENTRY_COLUMNS))
-    .orderByRaw(newestFirst);
+  const page = db.from(chosen.as('t')).select<EntryRow[]>(db.raw(ENTRY_COLUMNS)).orderByRaw(newestFirst);
+  const rows = !search
+    ? await page
+    : await db.transaction(async (trx) => {
+        // Postgres overrates a search's cost, and would spend far longer compiling it than running it.
+        await trx.raw('set local jit = off');
+        return page.transacting(trx);
+      });
   const { items, nextCursor } = toPage(
     rows,
     query,

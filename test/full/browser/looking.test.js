@@ -23,7 +23,7 @@ beforeAll(async () => {
   owner = { ...account, code: account.otp };
   wallet = await account.newWallet();
   salary = await wallet.fund([900_000]);
-  await service.skip(48);
+  await service.skip(96);
   rent = await wallet.withdraw(250_000, { to: landlord });
   await service.mine();
 });
@@ -73,6 +73,7 @@ test(
     await steps.openTab(page, 'Activity');
     await listed(page, 'Aunt Zoë', 'Sent', '+0.00900000 BTC');
     await see(page.getByRole('figure'), `0.00${690_000 - rent.fee} BTC`);
+    await Promise.all([page.waitForResponse(/per=day/), choose(page, 'Year')]);
     await field(page, 'Point in the chart').press('Home');
     expect(await page.locator('figcaption').textContent()).toContain('0.00900000 BTC');
 
@@ -126,7 +127,8 @@ test(
       mimeType: 'text/plain',
       buffer,
     });
-    for (const text of ['3 labels imported', 'not in this wallet: 1', 'Line 5 is not']) await see(page, text);
+    for (const text of ['3 labels imported', '1 skipped: not in this wallet', 'Line 5 is not'])
+      await see(page, text);
     await look(page);
     await page.keyboard.press('Escape');
     await listed(page, 'Aunt Zoë', LABEL, 'Old job');

@@ -47,17 +47,17 @@ export function ImportLabels() {
 
 function Report({ records, saved, ignored, shortened, faults }: Outcome) {
   const counts = {
-    'Skipped, as not in this wallet': records.length - saved,
-    'Skipped, as empty or about keys or inputs': ignored,
-    [`Shortened to ${MAX_LABEL_LENGTH} characters`]: shortened,
-    'Lines that could not be read': faults.length,
+    'skipped: not in this wallet': records.length - saved,
+    'skipped: empty, or about keys or inputs': ignored,
+    [`shortened to ${MAX_LABEL_LENGTH} characters`]: shortened,
+    'could not be read': faults.length,
   };
   return (
     <Notice
       tone={faults.length + shortened > 0 || saved === 0 ? 'warning' : 'info'}
       title={`${saved} ${saved === 1 ? 'label' : 'labels'} imported`}
     >
-      {Object.entries(counts).map(([what, count]) => count > 0 && <p key={what}>{`${what}: ${count}.`}</p>)}
+      {Object.entries(counts).map(([what, count]) => count > 0 && <p key={what}>{`${count} ${what}.`}</p>)}
       {faults.slice(0, FAULTS_SHOWN).map((fault) => (
         <p key={fault}>{fault}</p>
       ))}

@@ -37,7 +37,7 @@ export default function Transaction() {
   return (
     <Loaded query={query}>
       {(transaction) => (
-        <div className="stack" key={transaction.txid}>
+        <div className="transaction stack" key={transaction.txid}>
           <Overview transaction={transaction} />
           <Outputs transaction={transaction} />
           {transaction.spent.length > 0 && (
