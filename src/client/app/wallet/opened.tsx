@@ -36,7 +36,8 @@ export function Opened({ id: otherId, children }: Props) {
   if (passwordLost) {
     return (
       <Empty icon="lock" title="Closed since the password was reset">
-        Your new password cannot open this wallet. Its backup key can still move the money to a new one.
+        Your new password cannot open this wallet. Its backup key can still move the money to a new one, and a
+        PSBT that you have signed is handed in there too.
       </Empty>
     );
   }
