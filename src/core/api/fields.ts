@@ -1,4 +1,5 @@
 // Fields that many routes share. Codecs give programs bigints and dates where JSON has numbers and text.
+// Patterns go into the OpenAPI document, and many of its readers know no `\p`, so those checks are refinements.
 import * as z from 'zod';
 import { MAX_PSBT_BASE64_LENGTH, MAX_SATS } from '../limits.ts';
 
@@ -31,7 +32,8 @@ export const line = (most: number) =>
     .string()
     .trim()
     .max(most)
-    .regex(/^[^\p{Cc}\p{Cs}]*$/u, 'must not contain control characters');
+    .regex(/^[^\x00-\x1f\x7f-\x9f]*$/, 'must not contain control characters') // eslint-disable-line no-control-regex
+    .refine((text) => !/\p{Cs}/u.test(text), 'must not contain control characters');
 
 /** Spelled as the login secret's salt spells it. One mailbox only: no name, list or comment. */
 export const email = z
@@ -40,7 +42,8 @@ export const email = z
   .normalize('NFC')
   .toLowerCase()
   .max(254)
-  .regex(/^[^\s\p{C}@<>()[\],;:"\\]+@[^\s\p{C}@<>()[\],;:"\\]+$/u, 'must be an email address');
+  .regex(/^[^\s@<>()[\],;:"\\]+@[^\s@<>()[\],;:"\\]+$/, 'must be an email address')
+  .refine((text) => !/\p{C}/u.test(text), 'must be an email address');
 
 export const encryptedKey = z.string().regex(/^6P[1-9A-HJ-NP-Za-km-z]{56}$/, 'must be a BIP38 string');
 export const linkToken = z.string().max(200).describe('From a mailed link, after `#token=`');
