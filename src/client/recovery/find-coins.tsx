@@ -13,7 +13,7 @@ import { Form } from '../ui/form.tsx';
 import { Card } from '../ui/page.tsx';
 import type { ReportProgress } from '../ui/progress.tsx';
 import { repaint } from './repaint.ts';
-import { TextBox } from './text-box.tsx';
+import { TextBox } from '../ui/text-box.tsx';
 
 const ADDRESSES_AT_ONCE = 20;
 

@@ -8,7 +8,7 @@ import { FileField } from '../ui/file-field.tsx';
 import { Form } from '../ui/form.tsx';
 import { hasCode } from '../ui/notice.tsx';
 import { Card, Page } from '../ui/page.tsx';
-import { TextBox } from './text-box.tsx';
+import { TextBox } from '../ui/text-box.tsx';
 
 const TEST_NETWORKS = NETWORK_NAMES.filter((name) => name !== 'mainnet');
 

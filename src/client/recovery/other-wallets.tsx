@@ -8,7 +8,7 @@ import { Notice } from '../ui/notice.tsx';
 import { Card } from '../ui/page.tsx';
 import { saveFile } from '../ui/save-file.ts';
 import { KEY_NAMES, KeyEntry, useKeys } from './key-entry.tsx';
-import { TextBox } from './text-box.tsx';
+import { TextBox } from '../ui/text-box.tsx';
 
 export function OtherWallets({ wallet }: { wallet: Wallet }) {
   const state = useKeys();

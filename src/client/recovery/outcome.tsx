@@ -5,7 +5,7 @@ import { Button } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Card, StepHeading } from '../ui/page.tsx';
 import { saveFile } from '../ui/save-file.ts';
-import { TextBox } from './text-box.tsx';
+import { TextBox } from '../ui/text-box.tsx';
 
 const numbered = (at: number, all: unknown[], separator = ' ') =>
   all.length > 1 ? `${separator}${at + 1}` : '';

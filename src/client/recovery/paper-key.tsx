@@ -3,7 +3,7 @@ import { publicKeyOf } from '../../core/recovery/unlock.ts';
 import { CopyButton } from '../ui/copy-button.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { OnlineWarning, SecretForm } from './secret-form.tsx';
-import { TextBox } from './text-box.tsx';
+import { TextBox } from '../ui/text-box.tsx';
 
 export function PaperKey() {
   const [publicKey, setPublicKey] = useState<string>();

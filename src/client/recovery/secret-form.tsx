@@ -8,7 +8,7 @@ import { FileField } from '../ui/file-field.tsx';
 import { Form } from '../ui/form.tsx';
 import { Notice } from '../ui/notice.tsx';
 import type { ReportProgress } from '../ui/progress.tsx';
-import { TextBox } from './text-box.tsx';
+import { TextBox } from '../ui/text-box.tsx';
 
 interface Props {
   submit: string;

@@ -8,7 +8,7 @@ import { Form } from '../ui/form.tsx';
 import { Card } from '../ui/page.tsx';
 import { useKeys } from './key-entry.tsx';
 import { Signing } from './signing.tsx';
-import { TextBox } from './text-box.tsx';
+import { TextBox } from '../ui/text-box.tsx';
 
 export function SignPsbt({ wallet }: { wallet: Wallet }) {
   const keys = useKeys();
