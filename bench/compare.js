@@ -1,4 +1,4 @@
-const ROUNDS = 9;
+export const ROUNDS = 9;
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const rounded = (value) => Number(value.toPrecision(4));
@@ -27,3 +27,19 @@ export const compare = ({ ours, ...peers }, unit, { higherIsBetter = false } = {
     unit,
     ratio: rounded(higherIsBetter ? ours / theirs : theirs / ours),
   }));
+
+/** A contender that gives the milliseconds that `work` takes. `check` is handed its result, off the clock. */
+export const timed = (work, check) => async () => {
+  const start = performance.now();
+  const result = await work();
+  const milliseconds = performance.now() - start;
+  check?.(result);
+  return milliseconds;
+};
+
+/** For work so short that one run is mostly noise. */
+export const meanOf = (runs, contender) => async () => {
+  let total = 0;
+  for (let run = 0; run < runs; run++) total += await contender();
+  return total / runs;
+};

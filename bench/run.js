@@ -1,7 +1,9 @@
 // npm run bench -- [NAME...] [--json FILE]
 // A benchmark is a file in cases/ whose default export resolves to rows made by compare.js.
+// It is handed `defer`, which takes whatever must be stopped afterwards.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, writeFileSync } from 'node:fs';
+import { register } from 'node:module';
 import { cpus, loadavg } from 'node:os';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -11,6 +13,19 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const available = readdirSync(new URL('cases', import.meta.url))
   .filter((file) => file.endsWith('.js'))
   .map((file) => file.slice(0, -'.js'.length));
+
+/** Takes minutes, so it runs only when named. */
+const SLOW = 'growth';
+
+async function runCase(name) {
+  const started = [];
+  try {
+    const { default: measure } = await import(`./cases/${name}.js`);
+    return await measure((part) => (started.push(part), part));
+  } finally {
+    for (const part of started.reverse()) await part.stop();
+  }
+}
 
 async function main() {
   const { values, positionals } = parseArgs({
@@ -28,12 +43,12 @@ async function main() {
 
   process.chdir(root);
   execFileSync(process.execPath, ['scripts/set-up.js'], { stdio: 'inherit' });
+  register('./typescript.js', import.meta.url);
 
-  for (const name of positionals.length ? new Set(positionals) : available) {
+  for (const name of positionals.length ? new Set(positionals) : available.filter((name) => name !== SLOW)) {
     console.log(`Measuring ${name}`);
     try {
-      const { default: measure } = await import(`./cases/${name}.js`);
-      rows.push(...(await measure()).map((row) => ({ name, ...row })));
+      rows.push(...(await runCase(name)).map((row) => ({ name, ...row })));
       save();
     } catch (error) {
       console.error(`${name} failed: ${error.message}`);

@@ -1,0 +1,3 @@
+import { compareSigners } from '../parts/signing.js';
+
+export default () => compareSigners(300);

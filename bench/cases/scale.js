@@ -1,0 +1,69 @@
+// A service that watches 100,000 addresses, against one that watches 1,000: what a block costs, and the memory.
+import { ok } from 'node:assert';
+import { readdirSync, readFileSync } from 'node:fs';
+import { attempt } from '../../src/core/attempt.ts';
+import { derive } from '../../src/core/descriptor.ts';
+import { startRealChain } from '../../test/stack/real-chain.js';
+import { compare, interleave } from '../compare.js';
+import { deposit, DEPOSIT } from '../parts/deposits.js';
+import { startService, until, usePostgres } from '../parts/stack.js';
+
+/** With the look-ahead on both branches, a wallet then has 1,000 watched. */
+const ISSUED = 960;
+const PAID_BY_A_BLOCK = 10;
+const MEMORY_LIMIT_MB = 512;
+
+const proc = (path) => readFileSync(`/proc/${path}`, 'utf8');
+const cpuMs = (pid) =>
+  readdirSync(`/proc/${pid}/task`).reduce(
+    (ms, task) => ms + parseInt(proc(`${pid}/task/${task}/schedstat`)) / 1e6,
+    0,
+  );
+const peakMb = (pid) => Number(/VmHWM:\s*(\d+)/.exec(proc(`${pid}/status`))[1]) / 1024;
+
+/** The CPU time so far of the service and of its database connections, by process. */
+async function cpuByProcess({ pid, db }) {
+  const { rows } = await db.query(`select pid from pg_stat_activity
+    where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()`);
+  // The pool may have closed one since.
+  const spent = (id) => [id, attempt(() => cpuMs(id)) ?? 0];
+  return new Map([pid, ...rows.map((row) => row.pid)].map(spent));
+}
+
+async function watching(defer, chain, addresses) {
+  const service = await startService(defer, chain);
+  let wallet;
+  for (let watched = 0; watched < addresses; watched += 1000) {
+    wallet = await service.newWallet();
+    await wallet.api.post(`${wallet.path}/addresses/bulk`, { items: Array(ISSUED).fill({}) });
+  }
+  await service.settle();
+  ok(await service.one('select from ledger_addresses having count(*) >= $1', addresses));
+
+  let paid = 0;
+  async function block() {
+    const scripts = Array.from(
+      { length: PAID_BY_A_BLOCK },
+      () => derive(wallet.descriptor, 0, paid++).script,
+    );
+    const before = await cpuByProcess(service);
+    await deposit(chain, scripts);
+    const credited = 'select from ledger_balances where confirmed = $1';
+    await until(() => service.one(credited, DEPOSIT * BigInt(paid)));
+    await service.settle();
+    const after = await cpuByProcess(service);
+    return [...after].reduce((ms, [pid, now]) => ms + Math.max(0, now - (before.get(pid) ?? 0)), 0);
+  }
+  return { block, pid: service.pid };
+}
+
+export default async function scale(defer) {
+  await usePostgres(defer);
+  const chain = defer(await startRealChain());
+  const small = await watching(defer, chain, 1000);
+  const large = await watching(defer, chain, 100_000);
+  return [
+    ...compare(await interleave({ ours: large.block, '1,000 addresses': small.block }), 'CPU ms a block'),
+    ...compare({ ours: peakMb(large.pid), 'the limit': MEMORY_LIMIT_MB }, 'MB'),
+  ];
+}

@@ -1,0 +1,36 @@
+// The first scan of a wallet with 2,000 used addresses, on ElectrumX as shipped.
+import { strictEqual } from 'node:assert';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { withoutChecksum } from '../../src/core/descriptor-checksum.ts';
+import { startRealChain } from '../../test/stack/real-chain.js';
+import { compare, interleave } from '../compare.js';
+import { usedWallet } from '../parts/first-scan.js';
+import { bdkPython } from '../parts/peers.js';
+import { usePostgres } from '../parts/stack.js';
+
+const BATCH_SIZES = [100, 500, 2500];
+/** BDK fetches transactions one at a time, and ElectrumX holds back a reply about a smaller one for a second. */
+const PER_TRANSACTION = 20;
+
+export default async function sync(defer) {
+  const python = bdkPython();
+  await usePostgres(defer);
+  const chain = defer(await startRealChain({ stock: true }));
+  const { descriptor, balance, scan } = await usedWallet(defer, chain, 2000, PER_TRANSACTION);
+  const branches = ['0', '1'].map((branch) => withoutChecksum(descriptor.text).replaceAll('<0;1>', branch));
+
+  async function fullScan(batchSize) {
+    const args = ['bench/parts/full_scan.py', chain.electrumUrl, ...branches, `${batchSize}`];
+    const { stdout } = await promisify(execFile)(python, args, { timeout: 180_000 });
+    const [milliseconds, found] = stdout.split(' ');
+    strictEqual(BigInt(found), balance);
+    return Number(milliseconds);
+  }
+
+  const trials = [];
+  for (const size of BATCH_SIZES) trials.push(await fullScan(size));
+  const best = BATCH_SIZES[trials.indexOf(Math.min(...trials))];
+  console.log(`BDK at batch sizes ${BATCH_SIZES.join(', ')}: ${trials.map(Math.round).join(', ')} ms`);
+  return compare(await interleave({ ours: scan, bdkpython: () => fullScan(best) }), 'ms');
+}
