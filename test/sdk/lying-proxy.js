@@ -9,7 +9,7 @@ const matches = (route, { method, url }) =>
 
 /**
  * Stands between a client and the service at `target`, as a tampered server would. Each lie is about one route:
- * `ask` changes the request's JSON, `answer` that of a successful answer, and `drop` loses the answer.
+ * `ask` changes the request's JSON, `answer` that of a successful answer, and `drop` loses the answer, always or when it says so.
  * With `once`, it is told only once.
  */
 export async function startLyingProxy(target) {
@@ -29,7 +29,7 @@ export async function startLyingProxy(target) {
     if (headers.origin === `http://${host}`) headers.origin = target;
     const real = await fetch(target + url, { method, headers, body: body || undefined });
     const said = await real.text();
-    if (drop) return response.destroy();
+    if (drop === true || drop?.()) return response.destroy();
     response.writeHead(real.status, { 'set-cookie': real.headers.getSetCookie(), connection: 'close' });
     response.end(answer && real.ok ? JSON.stringify(await answer(JSON.parse(said))) : said);
   }).listen(0, '127.0.0.1');

@@ -1,0 +1,3 @@
+# For the API's tests: the fuzzer, and the programs that the integration guide's commands use.
+pip_install schemathesis schemathesis==4.32.5
+apt_install curl jq
