@@ -1,0 +1,41 @@
+// What the node itself says of a wallet and its payees, with none of our code between.
+const RANGE = [0, 299];
+const sats = (btc) => Number(btc.toFixed(8).replace('.', ''));
+
+/** The wallet's addresses as the node derives them from the descriptor. */
+export async function addressesByNode(rpc, descriptorText) {
+  const addresses = [];
+  for (const branch of ['0', '1']) {
+    const single = descriptorText.split('#')[0].replaceAll('<0;1>', branch);
+    const { descriptor } = await rpc('getdescriptorinfo', single);
+    addresses.push(...(await rpc('deriveaddresses', descriptor, RANGE)));
+  }
+  return addresses;
+}
+
+/** The outputs to these addresses that nothing spends, in blocks or in the mempool. */
+export async function unspentByNode(rpc, addresses) {
+  const scan = await rpc(
+    'scantxoutset',
+    'start',
+    addresses.map((address) => `addr(${address})`),
+  );
+  const outputs = scan.unspents.map(({ txid, vout, amount, height, desc }) => ({
+    txid,
+    vout,
+    address: /^addr\((\w+)\)/.exec(desc)[1],
+    amount: sats(amount),
+    confirmations: scan.height - height + 1,
+  }));
+  const spent = new Set();
+  for (const txid of await rpc('getrawmempool')) {
+    const { vin, vout } = await rpc('getrawtransaction', txid, 1);
+    for (const input of vin) spent.add(`${input.txid}:${input.vout}`);
+    for (const { n, value, scriptPubKey } of vout) {
+      const { address } = scriptPubKey;
+      if (addresses.includes(address))
+        outputs.push({ txid, vout: n, address, amount: sats(value), confirmations: 0 });
+    }
+  }
+  return outputs.filter(({ txid, vout }) => !spent.has(`${txid}:${vout}`));
+}
