@@ -1,0 +1,76 @@
+// Run by scripts/stored-formats.js. The keys and the password are for a simulated chain, and guard nothing.
+import { execFile } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { createElement } from 'react';
+import { renderToStaticMarkup } from 'react-dom/server';
+import { BackupKeySheet, UserKeySheet } from '../../../src/client/ui/keycard/sheets.tsx';
+import { derive } from '../../../src/core/descriptor.ts';
+import { formatWalletFile } from '../../../src/core/wallet-file.ts';
+import { startPracticeChain } from '../../../src/practice/chain/index.ts';
+import { MasterKeys } from '../../../src/server/infra/master-keys.ts';
+import { newOwner } from '../../support/owner.js';
+import { startTestService } from '../../support/service.js';
+
+const textOfSheet = (sheet, props) =>
+  renderToStaticMarkup(createElement(sheet, props))
+    .replace(/<svg.*?<\/svg>/gs, '')
+    .replace(/<\/(h\d|p|li|code|div)>/g, '\n')
+    .replace(/<[^>]*>/g, '')
+    .replaceAll('&lt;', '<')
+    .replaceAll('&gt;', '>');
+
+export async function makeSamples(root) {
+  const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+  const folder = join(root, 'test/fixtures/formats', version);
+  if (existsSync(folder))
+    throw new Error(`${folder} exists. The samples of a released version never change.`);
+  mkdirSync(folder, { recursive: true });
+  const write = (name, text) => writeFileSync(join(folder, name), text);
+
+  const masterKey = randomBytes(32);
+  const chain = await startPracticeChain({ stateFile: join(folder, 'chain.txt') });
+  const service = await startTestService({ chain, masterKeys: new MasterKeys([masterKey]) });
+  const owner = await newOwner(service, {
+    email: 'owner@example.com',
+    password: 'pâle comet ferry anvil 42',
+  });
+  const wallets = [];
+  for (const scriptType of ['p2sh', 'p2sh-p2wsh', 'p2wsh']) {
+    const wallet = await owner.newWallet({ name: scriptType, scriptType, coins: [2_000_000, 300_000] });
+    await wallet.withdraw(50_000);
+    await service.mine();
+    const firstAddress = derive(wallet.descriptor, 0, 0).address;
+    const card = { file: wallet.file, serviceUrl: 'https://wallet.example.com', firstAddress };
+    write(`${scriptType}.json`, formatWalletFile(wallet.file));
+    write(`${scriptType}-sheet-1.txt`, textOfSheet(UserKeySheet, { card }));
+    write(`${scriptType}-sheet-2.txt`, textOfSheet(BackupKeySheet, { card, words: wallet.words }));
+    wallets.push({
+      id: wallet.id,
+      scriptType,
+      firstAddress,
+      balance: (await wallet.read()).balance.confirmed,
+    });
+    // So that the dump holds a waiting withdrawal and its delayed action too.
+    await wallet.withdraw(1_500_000, { allowWait: true });
+  }
+  await owner.api.post('/tokens', {
+    walletId: wallets[0].id,
+    name: 'Shop',
+    scopes: ['read'],
+    otp: owner.otp(),
+  });
+  await service.settle();
+
+  const backup = [join(root, 'dist/cli/main.js'), 'backup', join(folder, 'database.dump')];
+  await promisify(execFile)(process.execPath, backup, {
+    env: { ...process.env, DATABASE_URL: service.databaseUrl },
+  });
+  const { email, password, totpUri } = owner;
+  const facts = { masterKey: masterKey.toString('hex'), email, password, totpUri, wallets };
+  write('facts.json', `${JSON.stringify(facts, null, 2)}\n`);
+  await service.stop();
+  await chain.stop();
+}
