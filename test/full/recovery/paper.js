@@ -1,0 +1,23 @@
+// A printed sheet, read back as a person with a scanner would.
+import { readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { run } from '../../recovery/support.js';
+
+async function output(program, ...args) {
+  const { status, stdout, stderr } = await run(program, args);
+  if (status !== 0) throw new Error(`${program} failed: ${stderr}`);
+  return stdout;
+}
+
+/** Gives each page's text and the contents of its QR codes. */
+export async function readPdf(path) {
+  const texts = (await output('pdftotext', '-layout', path, '-')).split('\f').slice(0, -1);
+  await output('pdftoppm', '-r', '150', '-gray', path, `${path}.page`);
+  const pictures = readdirSync(dirname(path)).filter((name) => name.startsWith(`${basename(path)}.page`));
+  return Promise.all(
+    pictures.sort().map(async (name, at) => {
+      const scan = ['-q', '--raw', '--nodbus', '-Sdisable', '-Sqrcode.enable', join(dirname(path), name)];
+      return { text: texts[at], codes: (await output('zbarimg', ...scan)).trim().split('\n') };
+    }),
+  );
+}
