@@ -93,6 +93,9 @@ export function chainCases(world) {
     const psbt = await craft(service, wallet, await wallet.coins(), { pay: [[strangerAddress(), 100_000]] });
     const sent = await wallet.withdraw({ psbt });
     await after(chain.reorg(1));
+    await eventually(async () =>
+      expect(await wallet.history()).toMatchObject([{ status: 'pending' }, { status: 'pending' }]),
+    );
     const draft = await owner.api.post(`/withdrawals/${sent.id}/speed-up`, { feeRate: 20 });
     await wallet.authorize(draft);
     await wallet.submit(draft);
