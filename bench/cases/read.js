@@ -19,7 +19,7 @@ const TRANSACTIONS_BY_ADDRESS = [10, 17, 28, 46, 77, 129, 215, 359, 599, 999];
 const UNSPENT_BY_ADDRESS = 5;
 const PAGE = 50;
 const MOST_INPUTS = 300;
-const READS_IN_A_ROUND = 20;
+const READS_IN_A_ROUND = 40;
 
 /** Spends these deposits with the user and backup keys. */
 function sweep({ descriptor, keys }, index, deposits) {

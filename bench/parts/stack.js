@@ -26,6 +26,13 @@ export async function usePostgres(defer) {
 
 export async function startService(defer, chain) {
   const service = defer(await startServe(chain));
+  defer({
+    stop: () =>
+      service
+        .log()
+        .match(/^\{"level":(50|60|"error").*/gm)
+        ?.forEach((line) => console.error(line)),
+  });
   const one = async (sql, ...values) => (await service.db.query(sql, values)).rows[0];
   return {
     ...service,

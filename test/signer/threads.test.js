@@ -10,7 +10,9 @@ import { outpointKey } from '../../src/core/tx/ids.ts';
 import { readPsbt, unsignedPsbt } from '../../src/core/tx/inspect.ts';
 import { cosign, signPsbt, takeSignatures } from '../../src/core/tx/sign.ts';
 import * as steps from '../../src/server/signer/steps.ts';
-import { fund, inspected, OPTIONS, payment, tampered, testWallet, TIP, toHex } from '../core/fixtures.js';
+import { inspected, OPTIONS, payment, tampered, testWallet, TIP, toHex } from '../core/fixtures.js';
+import { newOwner, strangerAddress } from '../support/owner.js';
+import { startTestService } from '../support/service.js';
 
 const sent = jest.spyOn(Piscina.prototype, 'run');
 const jobsSent = () => sent.mock.calls.map(([{ name }]) => name);
@@ -74,18 +76,30 @@ test('the key is moved to the thread, and no copy stays behind', async () => {
   expect(sent.mock.lastCall[0].job.key.privateKey.buffer.byteLength).toBe(0);
 });
 
-test('one coin of a very large parent is a large job too', async () => {
-  const wallet = testWallet();
-  const { coins, parents } = fund(wallet, Array(3200).fill({ amount: 500_000n, index: 0 }), 3200);
-  const { plan } = payment(wallet);
-  await steps.buildPsbt({
-    ...wallet,
-    plan: { ...plan, coins: coins.slice(0, 2) },
-    parents,
-    changeIndex: 0,
-    tipHeight: 0,
-  });
-  expect(jobsSent()).toEqual(['buildPsbt']);
+test('a few coins with very large parents are a large job too', async () => {
+  const { psbt, inspect } = prepare('p2sh', 2);
+  const heavy = tampered(psbt, ({ inputs }) => (inputs[0].nonWitnessUtxo = new Uint8Array(101_000)));
+  await expect(inspect(heavy)).rejects.toMatchObject({ code: 'false_parent' });
+  expect(jobsSent()).toEqual(['inspect']);
+});
+
+test('the service drafts and co-signs a large withdrawal on the thread', async () => {
+  const service = await startTestService();
+  try {
+    const wallet = await (await newOwner(service)).newWallet({ coins: [500_000] });
+    const recipients = Array.from({ length: 30 }, () => ({ address: strangerAddress(), amount: 1000 }));
+    expect((await wallet.withdraw({ recipients, feeRate: 2 })).status).toBe('broadcast');
+    expect(jobsSent()).toEqual([
+      'buildPsbt',
+      'inspect',
+      'unsignedPsbt',
+      'inspect',
+      'takeSignatures',
+      'cosign',
+    ]);
+  } finally {
+    await service.stop();
+  }
 });
 
 test('child keys are those of the bip32 package', () => {
