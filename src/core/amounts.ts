@@ -80,8 +80,12 @@ export function parseFeeRate(text: string): number {
   return satPerKvb;
 }
 
-/** Rounds up, once the float's own noise is gone: 2.007 × 1000 is 2007.0000000000002. */
-export const toSatPerKvb = (satPerVb: number) => Math.ceil(Number((satPerVb * 1000).toPrecision(12)));
+/**
+ * Rounds up, once the float's own noise is gone: 2.007 × 1000 is 2007.0000000000002. An absurd rate stays
+ * finite, so that the fee ceiling can refuse it.
+ */
+export const toSatPerKvb = (satPerVb: number) =>
+  Math.min(Math.ceil(Number((satPerVb * 1000).toPrecision(12))), 2 ** 53);
 
 export const toSatPerVb = (satPerKvb: number) => satPerKvb / 1000;
 

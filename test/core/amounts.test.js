@@ -75,3 +75,7 @@ test('fee rates may be fractional, and are never rounded down', () => {
 test.each(['', '0', '-1', 'fast', '1e3', '1,500', '1001'])('the fee rate %j is refused', (text) => {
   expect(codeOf(() => parseFeeRate(text))).toBe('invalid_fee_rate');
 });
+
+test('the largest rate that JSON can carry still gives a fee to refuse', () => {
+  expect(feeFor(100, toSatPerKvb(Number.MAX_VALUE))).toBeGreaterThan(10n ** 14n);
+});
