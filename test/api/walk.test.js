@@ -151,7 +151,7 @@ test("another account, and another wallet's token, neither reach nor list the ow
   const deletionsLast = aboutRecords.toSorted((a, b) => (a.method === 'DELETE') - (b.method === 'DELETE'));
   for (const route of deletionsLast) {
     const { status, body } = await ask(owner.api, route);
-    expect([route.name, status < 500, body]).not.toEqual([route.name, true, refusals.get(route)]);
+    expect([route.name, body]).not.toEqual([route.name, refusals.get(route)]);
     expect([route.name, status < 500]).toEqual([route.name, true]);
   }
 });

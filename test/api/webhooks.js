@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:tls';
 import { Webhook } from 'standardwebhooks';
 import { checkedAddresses } from '../../src/server/webhooks/destination.ts';
 import { eventually } from '../support/eventually.js';
@@ -194,6 +196,23 @@ export function webhookCases(world) {
       expect(inner.requests).toHaveLength(1);
     } finally {
       await inner.stop();
+    }
+  });
+
+  test("https connects to the checked address, and asks it for the URL's name", async () => {
+    const names = [];
+    const SNICallback = (name, answer) => {
+      names.push(name);
+      answer(new Error('There is no certificate.'));
+    };
+    const server = createServer({ SNICallback }).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    try {
+      const webhook = await newWebhook({ url: `https://shop.test:${server.address().port}/hook` });
+      expect((await webhook.test()).problem).toMatch(/connection failed/);
+      expect(names).toEqual(['shop.test']);
+    } finally {
+      server.close();
     }
   });
 

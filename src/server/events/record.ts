@@ -42,7 +42,7 @@ export async function recordEvents(
      select w.id, e.id, e.type, :now, :now from recorded e, webhooks w
      where w.account_id = :accountId and (w.wallet_id is null or w.wallet_id = e.wallet_id)
        and split_part(e.type, '.', 1) = any(w.topics)
-     order by e.seq`,
+     order by e.seq for key share of w`,
     { accountId, count: events.length, events: JSON.stringify(events), now: ctx.clock.now() },
   );
   if (queued > 0) ctx.jobs.wakeAfter(trx, 'webhooks');
