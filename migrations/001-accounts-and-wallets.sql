@@ -19,6 +19,8 @@ create table mails (
   attempts integer not null default 0,
   due_at timestamptz,
   created_at timestamptz not null,
+  -- When the mail server first put off its recipient.
+  deferred_at timestamptz,
   sent_at timestamptz
 );
 create index on mails (due_at) where due_at is not null;

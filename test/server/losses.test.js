@@ -134,6 +134,17 @@ describe('a change of password or email', () => {
     expect(await codeOf(claim(service, wallet, safety, { token }))).toBe('invalid_link');
   });
 
+  test('to a new address is a way out of a closed mailbox', async () => {
+    const [email, loginSecret] = [newEmail(), hex()];
+    service.mailbox.outcomes.set(owner.email, 'refused');
+    await start();
+    await submit({ email, loginSecret });
+    await press(service, email, 'To approve');
+    await service.skip(48);
+    Object.assign(owner, { email, loginSecret });
+    expect((await (await owner.logIn()).get('/account')).email).toBe(email);
+  });
+
   test('to an address that has an account looks the same, and sends it no link', async () => {
     const { email } = await newOwner(service);
     await start();
@@ -194,6 +205,19 @@ describe('a claim', () => {
     expect(service.mailbox.token(owner.email, 'To cancel it:')).toBeUndefined();
     expect(await codeOf(owner.api.post(`/actions/${action.id}/cancel`, {}))).toBe('second_factor_required');
     await service.skip(7 * DAYS);
+    expect(await balance()).toBe(0);
+  });
+
+  test('proved by a second factor outlasts a thief who burns the guesses and closes the mailbox', async () => {
+    const reset = { token: await recoveryToken(service, owner.email, 'password_reset'), loginSecret: hex() };
+    const guess = () => codeOf(stranger().post('/recovery/password', { ...reset, otp: '000000' }));
+    for (let n = 0; n < 10; n++) await guess();
+    expect(await guess()).toBe('too_many_attempts');
+    service.mailbox.outcomes.set(owner.email, 'refused');
+    await claim(service, wallet, safety, { otp: owner.otp() });
+    await service.skip(7 * DAYS - 1);
+    expect(await balance()).toBeGreaterThan(0);
+    await service.skip(1);
     expect(await balance()).toBe(0);
   });
 

@@ -208,6 +208,39 @@ describe('a change of policy', () => {
     await service.skip(0.2);
     expect((await wallet.read()).policy.dailyLimit).toBe(9_000_000);
   });
+
+  test('is held up for days by an approver whose mail is put off, but not for ever', async () => {
+    const approverEmail = newEmail('approver');
+    const { owner, change, pending } = await setUp({ approverEmail }, []);
+    service.mailbox.outcomes.set(approverEmail, 'deferred');
+    await change({ approverEmail: owner.email });
+    await service.skip(71);
+    expect(await pending()).toMatchObject([{ dueAt: null }]);
+    await service.skip(72);
+    await service.skip(0);
+    expect(await pending()).toEqual([]);
+  });
+
+  test('does not start its wait if every notice was refused', async () => {
+    const { owner, change, pending } = await setUp({}, []);
+    service.mailbox.outcomes.set(owner.email, 'refused');
+    await change({ dailyLimit: 9_000_000 });
+    await service.skip(100);
+    expect(await pending()).toMatchObject([{ dueAt: null }]);
+  });
+});
+
+test('mail to addresses that the server puts off does not hold up the rest', async () => {
+  const stranger = httpCaller(service.url);
+  const [good, ...bad] = Array.from({ length: 20 }, () => newEmail());
+  service.mailbox.down = true;
+  for (const email of [...bad, good]) await stranger.post('/accounts', { email });
+  await service.settle();
+  for (const email of bad) service.mailbox.outcomes.set(email, 'deferred');
+  service.mailbox.down = false;
+  service.clock.advance(HOUR);
+  await service.ctx.jobs.runAll();
+  expect(service.mailbox.to(good)).toHaveLength(1);
 });
 
 test('a freeze ends whatever is under way, signs nothing, and is lifted only after the wait', async () => {

@@ -5,7 +5,7 @@ import { parseRecipient } from '../../src/core/recipients.ts';
 import { inspect, readPsbt } from '../../src/core/tx/inspect.ts';
 import { cosign, takeSignatures } from '../../src/core/tx/sign.ts';
 import { withServiceKey } from '../../src/server/signer/service-keys.ts';
-import { codeOf, refusal } from '../support/http.js';
+import { codeOf, httpCaller, refusal } from '../support/http.js';
 import { newOwner, strangerAddress } from '../support/owner.js';
 import { bend, coinsOf, craft } from '../support/psbt.js';
 import { startTestService } from '../support/service.js';
@@ -75,6 +75,8 @@ describe('a wallet', () => {
     expect((await owner.api.post(`${wallet.path}/addresses`)).index).toBe(999);
     expect(await codeOf(wallet.newAddress())).toBe('gap_limit');
     await service.chain.faucet(first, 10_000n);
+    await service.settle();
+    expect(await codeOf(wallet.newAddress())).toBe('gap_limit');
     await service.mine();
     expect((await owner.api.post(`${wallet.path}/addresses`)).index).toBe(1000);
     expect(await codeOf(wallet.newAddress())).toBe('gap_limit');
@@ -237,6 +239,16 @@ test("an output is change only on branch 1 of the wallet's own descriptor, withi
   }
 });
 
+test('replacements cannot walk the change out of the gap', async () => {
+  const wallet = await owner.newWallet({ coins: [5_000_000] });
+  const coins = await coinsOf(owner, wallet);
+  await wallet.withdraw({ psbt: await craft(service, wallet, coins, { changeIndex: 30 }) });
+  const further = async (changeIndex) =>
+    wallet.draft({ psbt: await craft(service, wallet, coins, { changeIndex, fee: 4000 }) });
+  expect(await codeOf(further(1000))).toBe('input_spent');
+  expect(await further(999)).toMatchObject({ recipients: [], change: 4_996_000 });
+});
+
 describe('a withdrawal', () => {
   test('needs a second factor of its own, from the session that signs', async () => {
     const wallet = await owner.newWallet({ coins: [100_000, 100_000] });
@@ -373,6 +385,29 @@ describe('a replacement', () => {
       allowance: { remaining: 945_000 },
       balance: { confirmed: 595_000 },
     });
+  });
+
+  test('that loses a coin which it added gives way to the original', async () => {
+    const { wallet, a, b, c, build, original } = await pendingPayment();
+    const faster = await wallet.withdraw(await build([a, b, c], { fee: 3000 }));
+    const rival = signOutside(wallet, await craft(service, wallet, [c], { changeIndex: 9 }));
+    await service.chain.mine(1, { transactions: [rival] });
+    await service.settle();
+    await service.mine();
+    expect([await statusOf(wallet, original), await statusOf(wallet, faster)]).toEqual([
+      'confirmed',
+      'replaced',
+    ]);
+  });
+
+  test("of a person's withdrawal is not for a token to make", async () => {
+    const { wallet, a, b, build, original } = await pendingPayment();
+    const grant = { walletId: wallet.id, name: 'Shop', scopes: ['spend'], otp: owner.otp() };
+    const shop = httpCaller(service.url, await owner.api.post('/tokens', grant));
+    expect([
+      await codeOf(shop.post(`/withdrawals/${original.id}/take-back`, { feeRate: 9 })),
+      await codeOf(shop.post(`${wallet.path}/withdrawals`, await build([a, b], { fee: 5000, pay: [] }))),
+    ]).toEqual(['not_authorized', 'not_authorized']);
   });
 
   test('must keep every input, recipient and amount, and add enough fee', async () => {

@@ -26,6 +26,8 @@ function testMailbox() {
   return {
     sent,
     down: false,
+    /** 'refused' or 'deferred', by address. */
+    outcomes: new Map(),
     /** Newest first. */
     to,
     /** The token of the newest link that follows `words`, such as 'To cancel'. */
@@ -37,6 +39,7 @@ function testMailbox() {
     },
     async send(mail) {
       if (this.down) throw new Error('The mail server is down.');
+      if (this.outcomes.has(mail.to)) return this.outcomes.get(mail.to);
       sent.push(mail);
       return 'sent';
     },

@@ -122,7 +122,7 @@ export async function checkMail(settings: Settings, to?: string): Promise<Findin
       `${message}. No wait starts until its notice is sent. Check host, port, user and password in SMTP_URL (write @ : / # in them as %40 %3A %2F %23), and TERCET_MAIL_FROM.`,
     );
   });
-  if (outcome === 'refused')
+  if (outcome === 'refused' || outcome === 'deferred')
     throw broken(`The server refuses mail to ${to}. Check that address, and that it relays.`);
   return [
     'ok',

@@ -72,7 +72,8 @@ async function askNewAddress(ctx: Context, trx: Trx, account: AccountRow, email:
   const text = (await accountByEmail(trx, email))
     ? `${asked} It cannot, because this address has an account of its own.`
     : `${asked} To approve it:\n${await makeLink(ctx, trx, { purpose: 'approve', email, accountId: account.id, actionId })}`;
-  await queueMail(ctx, trx, { to: email, subject: 'Tercet: confirm your new address', text });
+  // Counts as a notice, so that an owner can leave a mailbox that has been closed.
+  await queueMail(ctx, trx, { to: email, subject: 'Tercet: confirm your new address', text }, actionId);
 }
 
 export const credentialEndpoints = [

@@ -36,16 +36,22 @@ export async function sweepActions(ctx: Context, appliers: Appliers) {
   }
 }
 
-/** A wait that nobody has been told of protects nobody, so it runs from when the last notice left. */
-async function startWaits({ db }: Context) {
-  await db.raw(`
-    update actions set due_at = told.at + wait_hours * interval '1 hour'
+/**
+ * A wait that nobody has been told of protects nobody, so it runs from when the last notice left. A firm one runs
+ * even if every notice was refused: a thief could otherwise block it by closing the mailbox.
+ */
+async function startWaits({ db, clock }: Context) {
+  await db.raw(
+    `
+    update actions set due_at = coalesce(told.at, ?) + wait_hours * interval '1 hour'
     from (
       select topic, max(sent_at) as at from mails
       where topic in (select id from actions where status = 'pending' and due_at is null)
-      group by topic having count(due_at) = 0 and count(sent_at) > 0
+      group by topic having count(due_at) = 0
     ) told
-    where actions.id = told.topic and actions.due_at is null`);
+    where actions.id = told.topic and actions.due_at is null and (told.at is not null or firm)`,
+    [clock.now()],
+  );
 }
 
 async function finish(ctx: Context, trx: Trx, appliers: Appliers, accountId: string, id: string) {

@@ -1,12 +1,12 @@
 import type { AddressNotes } from '../../core/api/addresses.ts';
 import { derive } from '../../core/descriptor.ts';
 import { TercetError } from '../../core/errors.ts';
-import { GAP, MAX_INDEX } from '../../core/limits.ts';
+import { GAP } from '../../core/limits.ts';
 import { RECEIVE } from '../../core/names.ts';
 import type { Context } from '../context.ts';
 import type { Trx } from '../infra/database.ts';
 import { saveLabels } from '../labels/queries.ts';
-import { highestPaid, watchThrough } from '../ledger/addresses.ts';
+import { endOfGap, highestPaid, watchThrough } from '../ledger/addresses.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
 
 export const receiveAddress = (ctx: Context, wallet: WalletRow, index: number) => ({
@@ -24,12 +24,12 @@ export async function issueIndexes(
   const paid = await highestPaid(trx, wallet.id, RECEIVE);
   const first = Math.max(wallet.next_receive_index, paid + 1);
   const last = first + count - 1;
-  const highestAllowed = Math.min(paid + GAP, MAX_INDEX);
+  const highestAllowed = await endOfGap(trx, wallet.id, RECEIVE);
   if (last > highestAllowed) {
     const available = Math.max(0, highestAllowed - first + 1);
     throw new TercetError(
       'gap_limit',
-      `Only ${available} more addresses can be issued until a recent one is paid: recovery looks ${GAP} past the last one paid.`,
+      `Only ${available} more addresses can be issued until a recent one has a confirmed payment: recovery looks ${GAP} past the last one paid.`,
       { available },
     );
   }

@@ -14,8 +14,16 @@ import { offerPasskeyChallenge, spendAssertion } from './passkeys.ts';
 const PER_QUARTER_HOUR = { name: 'code', most: 10, seconds: 15 * 60 };
 const PER_DAY = { name: 'code-day', most: 30, seconds: 24 * 3600 };
 
+/** Each has its own count of wrong codes, so that a thief with one cannot shut the owner out of another. */
+type FirstProof = 'password' | 'mailbox' | 'backup key';
+
 /** Uses up a second factor for this one request. Call it outside a transaction: a rollback must not refund it. */
-export async function requireSecondFactor(visit: Visit, accountId: string, { otp, passkey }: SecondFactor) {
+export async function requireSecondFactor(
+  visit: Visit,
+  accountId: string,
+  { otp, passkey }: SecondFactor,
+  firstProof: FirstProof = 'password',
+) {
   const { ctx, req } = visit;
   if (passkey) {
     if (await spendAssertion(ctx, accountId, visit.fingerprint(), passkey)) return;
@@ -29,7 +37,7 @@ export async function requireSecondFactor(visit: Visit, accountId: string, { otp
     });
   }
 
-  const guesser = `${accountId} ${await knownBrowser(visit, ctx.db, accountId)}`;
+  const guesser = `${accountId} ${firstProof} ${await knownBrowser(visit, ctx.db, accountId)}`;
   const right = await throttleGuess(
     ctx,
     [

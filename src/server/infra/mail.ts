@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Context } from '../context.ts';
-import { MINUTE } from './clock.ts';
+import { after, DAY, MINUTE } from './clock.ts';
 import type { Trx } from './database.ts';
 import { claimDue, retryTime } from './jobs.ts';
 import { deleteSecret, readSecret, storeSecret } from './secrets.ts';
@@ -12,9 +12,14 @@ export interface Mail {
 }
 
 export interface Mailer {
-  /** `refused` is the mail server's final word on this recipient. Anything worth retrying throws. */
-  send(mail: Mail): Promise<'sent' | 'refused'>;
+  /** `refused` and `deferred` are the server's word on this one mail. A fault that would stop any mail throws. */
+  send(mail: Mail): Promise<Outcome>;
 }
+
+type Outcome = 'sent' | 'refused' | 'deferred';
+
+/** Then it counts as refused, so that one dead mailbox cannot hold up a wait for ever. */
+const LONGEST_DEFERRAL = 3 * DAY;
 
 // Mail carries links that act, so it is encrypted until it is sent and forgotten afterwards.
 const label = (id: string) => ({ name: `mail/${id}` });
@@ -32,6 +37,7 @@ interface MailRow {
   id: string;
   topic: string | null;
   attempts: number;
+  deferred_at: Date | null;
 }
 
 /** Stops at the first failure: while the mail server is down, the rest would fail too. */
@@ -42,26 +48,33 @@ export async function sendDueMail(ctx: Context, mailer: Mailer) {
   }
 }
 
-async function deliver(ctx: Context, mailer: Mailer, { id, topic, attempts }: MailRow): Promise<boolean> {
+async function deliver(ctx: Context, mailer: Mailer, row: MailRow): Promise<boolean> {
+  const { id, topic, attempts } = row;
   const stored = await readSecret(ctx, ctx.db, label(id));
   if (!stored) return true; // Another instance has just sent it.
-  let outcome: 'sent' | 'refused';
+  const unsent = ctx.db('mails').where({ id }).whereNotNull('due_at');
+  let outcome: Outcome;
   try {
     outcome = await mailer.send(JSON.parse(stored.toString()) as Mail);
   } catch (err) {
     ctx.log.warn({ err, mailId: id, attempts }, 'Mail could not be sent and will be tried again');
-    await ctx
-      .db('mails')
-      .where({ id })
-      .whereNotNull('due_at')
-      .update({ due_at: retryTime(ctx, attempts, 5 * MINUTE) });
+    await unsent.update({ due_at: retryTime(ctx, attempts, 5 * MINUTE) });
     return false;
   }
-  if (outcome === 'refused') ctx.log.warn({ mailId: id }, 'The mail server refused a recipient for good');
+  const now = ctx.clock.now();
+  const deferred_at = row.deferred_at ?? now;
+  const deferredFor = now.getTime() - deferred_at.getTime();
+  if (outcome === 'deferred' && deferredFor < LONGEST_DEFERRAL) {
+    ctx.log.warn({ mailId: id, attempts }, 'The mail server put off a recipient');
+    // Each pause is as long as all those before it, so bad addresses cannot crowd out good ones.
+    await unsent.update({ deferred_at, due_at: after(now, Math.max(MINUTE, deferredFor)) });
+    return true;
+  }
+  if (outcome !== 'sent') ctx.log.warn({ mailId: id }, 'The mail server refused a recipient for good');
   await ctx.db.transaction(async (trx) => {
     await trx('mails')
       .where({ id })
-      .update({ due_at: null, sent_at: outcome === 'sent' ? ctx.clock.now() : null });
+      .update({ due_at: null, sent_at: outcome === 'sent' ? now : null });
     await deleteSecret(trx, label(id));
     if (topic) ctx.jobs.wakeAfter(trx, 'actions');
   });

@@ -18,9 +18,9 @@ export function smtpMailer(url: string, from: string): Mailer & { verify(): Prom
         return 'sent';
       } catch (error) {
         const { command, responseCode } = error as { command?: string; responseCode?: number };
+        if (command !== 'RCPT TO' || !responseCode) throw error;
         // No such mailbox. Other 5xx codes can mean a fault in our settings, which the operator will mend.
-        if (command === 'RCPT TO' && [550, 551, 553].includes(responseCode ?? 0)) return 'refused';
-        throw error;
+        return [550, 551, 553].includes(responseCode) ? 'refused' : 'deferred';
       }
     },
   };

@@ -1,5 +1,6 @@
+import type { Knex } from 'knex';
 import { derive } from '../../core/descriptor.ts';
-import { MAX_INDEX } from '../../core/limits.ts';
+import { GAP, MAX_INDEX } from '../../core/limits.ts';
 import type { Branch } from '../../core/names.ts';
 import { scripthashOf } from '../../electrum/hashes.ts';
 import type { Context } from '../context.ts';
@@ -10,17 +11,26 @@ import { insertAll, type AddressRow } from './rows.ts';
 /** The gap that other wallets keep to, so that what they do with the same descriptor is seen here. */
 export const LOOK_AHEAD = 20;
 
-async function highestIndex(db: Db, table: string, walletId: string, branch: Branch): Promise<number> {
-  const row = await db(table).where({ wallet_id: walletId, branch }).max({ index: 'index' }).first();
+async function highestIndex(rows: Knex.QueryBuilder, walletId: string, branch: Branch): Promise<number> {
+  const row = await rows.where({ wallet_id: walletId, branch }).max({ index: 'index' }).first();
   return (row?.index as number | null) ?? -1;
 }
 
 /** -1 when no address on the branch has been paid. */
 export const highestPaid = (db: Db, walletId: string, branch: Branch) =>
-  highestIndex(db, 'ledger_coins', walletId, branch);
+  highestIndex(db('ledger_coins'), walletId, branch);
+
+/**
+ * The last index that a recovery scan is sure to reach. An unconfirmed payment does not move it: replacing one
+ * again and again could otherwise walk the money out of reach.
+ */
+export async function endOfGap(db: Db, walletId: string, branch: Branch): Promise<number> {
+  const confirmed = await highestIndex(db('ledger_coins').whereNotNull('height'), walletId, branch);
+  return Math.min(confirmed + GAP, MAX_INDEX);
+}
 
 export const highestWatched = (db: Db, walletId: string, branch: Branch) =>
-  highestIndex(db, 'ledger_addresses', walletId, branch);
+  highestIndex(db('ledger_addresses'), walletId, branch);
 
 /** Watches 0..index and a look-ahead, and gives the addresses that this added. Needs the account lock. */
 export async function watchThrough(

@@ -63,7 +63,7 @@ export const claimEndpoints = [
     }
 
     const firm = Boolean(body.otp || body.passkey) || !body.token;
-    if (firm) await requireSecondFactor(call, wallet.account_id, body);
+    if (firm) await requireSecondFactor(call, wallet.account_id, body, 'backup key');
     return call.commit(async (trx) => {
       const account = await lockAccount(trx, wallet.account_id);
       if (firm) return { action: await scheduleClaim(ctx, trx, account, wallet, claim, { firm }) };

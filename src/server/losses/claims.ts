@@ -83,7 +83,7 @@ export async function scheduleClaim(
     kind: 'claim',
     wallet,
     waitHours: await claimWaitHours(trx, account, heirEmail !== undefined),
-    summary: `Empty the wallet "${wallet.name}". ${who} has claimed it with its backup key.`,
+    summary: `Empty the wallet "${wallet.name}". ${who} has claimed it with its backup key. After the wait, all that it holds or later receives can go to this address, whatever amount is shown.`,
     payment: readingOf(inspection, []),
     payload,
     firm,

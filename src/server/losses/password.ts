@@ -22,7 +22,7 @@ export const lostPasswordEndpoints = [
     const { ctx, body } = call;
     const { link, account: found } = await findRecoveryLink(ctx, ctx.db, body.token, ['password_reset']);
     // An account that never enrolled has no wallet, and the mailbox is all that ever proved it.
-    if (found.totp_step !== null) await requireSecondFactor(call, found.id, body);
+    if (found.totp_step !== null) await requireSecondFactor(call, found.id, body, 'mailbox');
     const secret = Buffer.from(await hashLoginSecret(body.loginSecret));
     return call.commit(async (trx) => {
       const account = await lockAccount(trx, found.id);

@@ -1,10 +1,9 @@
 import { sum } from '../../core/amounts.ts';
-import { GAP, MAX_INDEX } from '../../core/limits.ts';
 import { CHANGE } from '../../core/names.ts';
 import { outpointKey, outpointOf } from '../../core/tx/ids.ts';
 import type { Db } from '../infra/database.ts';
 import { frozenCoins } from '../labels/queries.ts';
-import { highestPaid } from '../ledger/addresses.ts';
+import { endOfGap, highestPaid } from '../ledger/addresses.ts';
 import { findCoins, unspentCoins, type LedgerCoin } from '../ledger/coins.ts';
 import { openWithdrawals, type BriefWithdrawal } from './queries.ts';
 
@@ -35,8 +34,7 @@ export async function unspentAmount(db: Db, walletId: string, outpoints: Set<str
 export const withheldAmount = async (db: Db, walletId: string) =>
   unspentAmount(db, walletId, await coinsSetAside(db, walletId, await openWithdrawals(db, walletId)));
 
-export const highestChangeIndex = async (db: Db, walletId: string) =>
-  Math.min((await highestPaid(db, walletId, CHANGE)) + GAP, MAX_INDEX);
+export const highestChangeIndex = (db: Db, walletId: string) => endOfGap(db, walletId, CHANGE);
 
 /** The lowest one free. Indexes of abandoned drafts are reused, which keeps the gap small. */
 export async function nextChangeIndex(db: Db, walletId: string, open: BriefWithdrawal[]): Promise<number> {

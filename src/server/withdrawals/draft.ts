@@ -45,6 +45,9 @@ async function judge(
   signer: WithdrawalRow['signer'],
 ) {
   const examination = await examine(ctx, trx, wallet, psbt, { signer });
+  if (caller.kind === 'token' && examination.replaces?.token_id === null) {
+    throw new TercetError('not_authorized', 'A token cannot replace a withdrawal that a person made.');
+  }
   const violations = await violationsOf(ctx, trx, {
     account,
     wallet,

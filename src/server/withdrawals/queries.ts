@@ -57,6 +57,7 @@ const BRIEF_COLUMNS = [
   'change_indexes',
   'replaces',
   'replaced_by',
+  'token_id',
   'signed_txid',
   'txid',
   'broadcast_problem',

@@ -10,7 +10,7 @@ import { notify } from '../notices/notify.ts';
 import { paymentLines } from '../notices/wording.ts';
 import type { WalletRow } from '../wallets/queries.ts';
 import { summarise } from './present.ts';
-import { briefWithdrawals, OPEN, UNSIGNED, type BriefWithdrawal } from './queries.ts';
+import { briefWithdrawals, IN_FLIGHT, OPEN, UNSIGNED, withdrawals, type BriefWithdrawal } from './queries.ts';
 import { endUnsigned, moveTo } from './states.ts';
 
 export async function reconcile(
@@ -62,6 +62,7 @@ export async function reconcile(
     } else if (await isBeaten(row)) {
       if (row.status === 'replaced') continue;
       await settle(ctx, trx, row, 'replaced');
+      if (row.replaces) await revivePredecessor(ctx, trx, row);
       if (!row.replaced_by && !row.replaces && row.reading.recipients.length > 0)
         await tellNotPaid(ctx, trx, account, wallet, row);
     } else if (changed.has(row.intent_id) || row.status === 'replaced') {
@@ -74,6 +75,14 @@ export async function reconcile(
 async function isGoneForGood(trx: Trx, walletId: string, txid: string) {
   const [parent] = await briefWithdrawals(trx, walletId).where('signed_txid', txid).orderBy('seq', 'desc');
   return parent?.status === 'replaced' || (parent?.status === 'confirmed' && parent.txid !== txid);
+}
+
+/** A replacement can lose a coin that it added, which leaves what it replaced as the payment again. */
+async function revivePredecessor(ctx: Context, trx: Trx, { id, replaces }: BriefWithdrawal) {
+  await withdrawals(trx)
+    .where({ id: replaces!, replaced_by: id })
+    .whereIn('status', IN_FLIGHT)
+    .update({ replaced_by: null, due_at: ctx.clock.now() });
 }
 
 async function settle(
