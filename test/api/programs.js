@@ -63,7 +63,7 @@ export function programCases(world) {
   });
 
   test('addresses in bulk are checked, and a lost answer wastes none', async () => {
-    const items = [{ reference: 'a' }, { reference: 'b', label: 'Bea' }];
+    const items = [{ reference: 'a' }, { reference: 'b', label: 'Invoice' }];
     loseOnce(routes.newAddresses);
     expect(await wallet.newAddresses(items)).toMatchObject([
       { index: 1, ...items[0] },

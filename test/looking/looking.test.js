@@ -34,7 +34,7 @@ describe('addresses', () => {
     });
     expect(first).toEqual({ address: expect.any(String), index: 0 });
 
-    const items = [{ reference: 'customer-7' }, {}, { label: 'Bob', reference: 'customer-8' }];
+    const items = [{ reference: 'customer-7' }, {}, { label: 'Second customer', reference: 'customer-8' }];
     const bulk = () =>
       owner.api.send('POST', `${wallet.path}/addresses/bulk`, { items }, { 'Idempotency-Key': 'k' });
     const { status, body } = await bulk();
@@ -42,7 +42,7 @@ describe('addresses', () => {
     expect(body.items).toMatchObject([
       { index: 1, label: null, reference: 'customer-7' },
       { index: 2, label: null, reference: null },
-      { index: 3, label: 'Bob', reference: 'customer-8' },
+      { index: 3, label: 'Second customer', reference: 'customer-8' },
     ]);
     expect((await bulk()).body).toEqual(body);
 
