@@ -129,6 +129,11 @@ test("the thief's withdrawal and claim stay dead, and the account stays frozen h
   owner.api = httpCaller(service.url);
   await owner.api.post('/sessions', { email: owner.email, loginSecret: owner.loginSecret, otp: owner.otp() });
   for (const each of [theft, draft]) expect((await wallet.withdrawal(each)).status).toBe('cancelled');
+  // A claim that matured could be signed again at once, even if its own coins have been spent since.
+  expect((await owner.api.get('/actions')).items).toMatchObject([
+    { kind: 'claim', status: 'cancelled' },
+    { kind: 'withdrawal', status: 'cancelled' },
+  ]);
   expect((await wallet.read()).balance).toEqual(balance);
   await expect(wallet.draft(50_000)).rejects.toThrow('frozen');
   expect(await codeOf(owner.api.get(newer.path))).toBe('not_found');
