@@ -153,6 +153,21 @@ test('two holders pay an amount in three steps, and only the offline one takes k
   expect(await refusal('scan', { wallet, electrum, gap: 1, out: signed })).toContain('never overwritten');
 });
 
+test('a funding transaction alone is enough to sign from', async () => {
+  const { order, keyFile, txid } = await funded([[0, 7, 80_000]], 'p2sh-p2wsh');
+  const funding = file((await client.transaction(txid)).tx.toHex());
+  const signed = await recover('sign', { ...order, funding, keyFile, yes: true });
+  await recover('broadcast', { files: [file(JSON.stringify(signed))], network: 'regtest', electrum });
+  expect(await balanceOf(order.to)).toBe(80_000 - 362);
+});
+
+test('a paper key gives its public key', async () => {
+  const { descriptor, secrets } = paperWallet();
+  const input = base58check.encode(Uint8Array.of(0x80, ...secrets.user.privateKey, 1));
+  const { publicKey } = await recover('public-key', { input });
+  expect(publicKey).toBe(Buffer.from(descriptor.keys.user.publicKey).toString('hex'));
+});
+
 test('an empty wallet is told from a server that fails', async () => {
   const { fileText, plain } = paperWallet();
   const keyFile = [file(plain.backup), file(plain.service)];

@@ -39,17 +39,15 @@ export function MoveMoney({ wallet }: { wallet: Wallet }) {
     setDraft({ notes, reviews: psbts.map((psbt) => reviewPsbt(descriptor, psbt)) });
   }
 
-  if (draft) {
-    const back = <Button onClick={() => setDraft(undefined)}>Change the payment</Button>;
-    return <Signing title="3. Check and sign" wallet={wallet} keys={keys} back={back} {...draft} />;
-  }
+  const back = <Button onClick={() => setDraft(undefined)}>Change the payment</Button>;
   return (
     <>
       {/* Kept, so that going back loses nothing that was pasted. */}
       <div hidden={Boolean(scan)}>
         <FindCoins descriptor={descriptor} onFound={setScan} />
       </div>
-      {scan && (
+      {draft && <Signing title="3. Check and sign" wallet={wallet} keys={keys} back={back} {...draft} />}
+      {scan && !draft && (
         <Card>
           <StepHeading>2. Say where the money goes</StepHeading>
           <Notice title={`Found ${countCoins(scan.coins)}`}>

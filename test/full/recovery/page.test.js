@@ -3,7 +3,9 @@ import { createHash } from 'node:crypto';
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { parseDescriptor } from '../../../src/core/descriptor.ts';
-import { payTo, run, useRecover } from '../../recovery/support.js';
+import { base58check } from '../../../src/core/keys.ts';
+import { fund, toHex } from '../../core/fixtures.js';
+import { paperWallet, payTo, run, useRecover } from '../../recovery/support.js';
 import { startRealChain } from '../../stack/real-chain.js';
 import { authenticator, newEmail, strangerAddress } from '../../support/owner.js';
 import { startTestService } from '../../support/service.js';
@@ -220,6 +222,33 @@ test(
     const signed = await download(keeper, 'Save signed transaction');
     await recover('broadcast', { files: [signed], network: 'regtest', electrum });
     expect(await receivedBy(to)).toBe(200_000);
+  }),
+);
+
+test(
+  'a paper key gives its public key, and going back keeps what was typed',
+  showing(async () => {
+    const { descriptor, secrets, fileText } = paperWallet();
+    const page = await open(pathToFileURL(`${ROOT}dist/app/tercet-recovery.html`).href, {
+      baseURL: undefined,
+    });
+    await press(page, 'Find a paper key’s public key');
+    await fill(page, 'Key', base58check.encode(Uint8Array.of(0x80, ...secrets.user.privateKey, 1)));
+    await press(page, 'Show the public key');
+    expect(await field(page, 'Public key').inputValue()).toBe(toHex(descriptor.keys.user.publicKey));
+
+    await press(page, 'Forget everything');
+    await field(page, 'Wallet file').setInputFiles(file(fileText()));
+    await choose(page, 'Move the money');
+    const raw = toHex([...fund({ descriptor }, [{ amount: 90_000n }]).parents.values()][0]);
+    await fill(page, 'Raw transactions', raw);
+    await page.getByText('Search further').click();
+    await fill(page, 'Gap', '5');
+    await press(page, 'Find the coins');
+    await order(page, strangerAddress());
+    await press(page, 'Change the payment');
+    await press(page, 'Back');
+    expect(await field(page, 'Raw transactions').inputValue()).toBe(raw);
   }),
 );
 
