@@ -37,7 +37,16 @@ export function checkSpeedUp(
   checkFee(draft, recipients, feeRate);
 }
 
-export function checkTakeBack(draft: Inspection, original: Inspection, feeRate: number) {
+/** Taking back a made-up original would leave the real payment's coins free to be paid later. */
+export function checkTakeBack(
+  draft: Inspection,
+  original: Inspection,
+  signedOriginal: string,
+  feeRate: number,
+) {
+  if (!isSignedByOwner(original, signedOriginal)) {
+    throw mismatch('payment', 'The payment to take back is not one that you signed.');
+  }
   checkPaysNobody(draft);
   const added = coinsAdded(draft, original);
   if (added.length === draft.inputs.length) throw paysTwice();

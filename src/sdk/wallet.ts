@@ -126,19 +126,23 @@ export class Wallet {
     return this.#accept(withdrawal, undefined, (draft) => checkSplit(draft, body));
   }
 
-  /** Drafts a replacement of a sent withdrawal that pays the same recipients at a higher rate (RBF). */
-  async speedUp(id: string, { maxFee, ...body }: FeeOrder): Promise<Payment> {
-    const original = await this.#inspectWithdrawal(id);
+  /**
+   * Drafts a replacement of a sent withdrawal that pays the same recipients at a higher rate (RBF).
+   * Give the `Payment` if you have it: with only an id, the service says which of your payments that is.
+   */
+  async speedUp(sent: Payment | string, { maxFee, ...body }: FeeOrder): Promise<Payment> {
+    const { id, original } = await this.#inspectSent(sent);
     const answer = await this.#call(fees.speedUpWithdrawal, { params: { id }, body });
     const { original: signed, ...withdrawal } = answer;
     return this.#accept(withdrawal, maxFee, (draft) => checkSpeedUp(draft, original, signed, body.feeRate));
   }
 
-  /** Drafts a replacement that returns a sent withdrawal's money. Whichever of the two confirms, stands. */
-  async takeBack(id: string, { maxFee, ...body }: FeeOrder): Promise<Payment> {
-    const original = await this.#inspectWithdrawal(id);
-    const withdrawal = await this.#call(fees.takeBackWithdrawal, { params: { id }, body });
-    return this.#accept(withdrawal, maxFee, (draft) => checkTakeBack(draft, original, body.feeRate));
+  /** Like `speedUp`, but the replacement returns the money. Whichever of the two confirms, stands. */
+  async takeBack(sent: Payment | string, { maxFee, ...body }: FeeOrder): Promise<Payment> {
+    const { id, original } = await this.#inspectSent(sent);
+    const answer = await this.#call(fees.takeBackWithdrawal, { params: { id }, body });
+    const { original: signed, ...withdrawal } = answer;
+    return this.#accept(withdrawal, maxFee, (draft) => checkTakeBack(draft, original, signed, body.feeRate));
   }
 
   /** Drafts a child whose fee lifts an unconfirmed deposit or payment to `feeRate`. */
@@ -218,9 +222,9 @@ export class Wallet {
     );
   }
 
-  async #inspectWithdrawal(id: string): Promise<Inspection> {
-    const { psbt } = await this.#call(withdrawals.getWithdrawal, { params: { id } });
-    return inspectDraft(psbt, this.descriptor);
+  async #inspectSent(sent: Payment | string) {
+    const { id, psbt } = typeof sent === 'string' ? await this.openPayment(sent) : sent;
+    return { id, original: inspectDraft(psbt, this.descriptor) };
   }
 
   /** Gives a new draft as a payment if its bytes pass `check`, and otherwise frees its coins. */

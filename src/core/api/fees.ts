@@ -8,15 +8,19 @@ import { chosenCoins, draftOptions, withdrawal } from './withdrawals.ts';
 const atRate = z.object({ feeRate: feeRate.max(MAX_FEE_SAT_PER_KVB / 1000), ...draftOptions });
 export type AtRate = z.output<typeof atRate>;
 
+const replacement = withdrawal.extend({
+  original: z
+    .hex()
+    .describe('The signed transaction that it replaces, which proves its coins and recipients'),
+});
+
 export const speedUpWithdrawal = route({
   method: 'post',
   path: '/withdrawals/:id/speed-up',
   summary: 'Draft a replacement that pays the same recipients at a higher fee rate',
   access: 'spend',
   body: atRate,
-  response: withdrawal.extend({
-    original: z.hex().describe('The signed transaction that it replaces, which proves who was to be paid'),
-  }),
+  response: replacement,
   status: 201,
 });
 
@@ -26,7 +30,7 @@ export const takeBackWithdrawal = route({
   summary: 'Draft a replacement that returns the money of an unconfirmed withdrawal to the wallet',
   access: 'spend',
   body: atRate,
-  response: withdrawal,
+  response: replacement,
   status: 201,
 });
 

@@ -86,7 +86,7 @@ function TooLate({ walletId, why }: { walletId: string; why: string }) {
 
 function ReplaceStep({ wallet, pays, original, parentId }: Props & { original: Payment; parentId?: string }) {
   const { descriptor } = wallet;
-  const { id, review } = original;
+  const { review } = original;
   const vsize = pays
     ? review.vsize
     : signedVsize(descriptor.scriptType, [derive(descriptor, CHANGE, 0)])(review.coins.length);
@@ -97,7 +97,7 @@ function ReplaceStep({ wallet, pays, original, parentId }: Props & { original: P
       noun={pays ? 'speed-up' : 'take-back'}
       speed="fast"
       leastRate={(floor) => rateReaching(leastReplacementFee(review, vsize, toSatPerKvb(floor)), vsize)}
-      draft={(order) => (pays ? wallet.speedUp(id, order) : wallet.takeBack(id, order))}
+      draft={(order) => (pays ? wallet.speedUp(original, order) : wallet.takeBack(original, order))}
       facts={({ fee }) => (
         <Fact label="More than the first fee">
           <Amount sats={fee - review.fee} />
