@@ -1,6 +1,7 @@
 // What the SDK refuses to sign when the service lies about a speed-up, take-back, child or merge.
 import { script, Transaction } from 'bitcoinjs-lib';
 import { toSatPerKvb } from '../../src/core/amounts.ts';
+import { farChangeWarnings } from '../../src/core/recovery/search.ts';
 import { buildPsbt } from '../../src/core/tx/build.ts';
 import { laggards } from '../../src/core/tx/fee-bump.ts';
 import { readPsbt } from '../../src/core/tx/inspect.ts';
@@ -112,6 +113,12 @@ describe('a speed-up', () => {
   );
 });
 
+test('change past the usual scan is warned of', () => {
+  expect(farChangeWarnings([{ index: 1000 }, { index: 1001 }])).toEqual([
+    expect.stringContaining('change address 1001,'),
+  ]);
+});
+
 const redirected = (psbt) => tampered(psbt, ({ tx }) => (tx.outs[0].script = PAYEES.p2sh));
 
 test.each([
@@ -122,8 +129,35 @@ test.each([
   ['fee_mismatch', 'at a higher rate', build([first], [], 6)],
   ['fee_mismatch', 'with a needless coin', build([first, second], [], 5)],
 ])('a take-back is %s: %s', async (expected, _, psbt) => {
-  expect(await verdict((wallet) => wallet.takeBack(ID, { feeRate: 5 }), { psbt }, original)).toBe(expected);
+  const answer = { psbt, original: signed(original) };
+  expect(await verdict((wallet) => wallet.takeBack(ID, { feeRate: 5 }), answer, original)).toBe(expected);
 });
+
+test('a take-back of a made-up original, which would leave the real one payable, is refused', async () => {
+  const madeUp = build([second], [shop], 1);
+  for (const proof of [signed(original), readPsbt(madeUp).tx.toHex(), '']) {
+    const answer = { psbt: build([second], [], 5), original: proof };
+    expect(await verdict((wallet) => wallet.takeBack(ID, { feeRate: 5 }), answer, madeUp)).toBe(
+      'payment_mismatch',
+    );
+  }
+});
+
+test.each([
+  ['speedUp', [shop]],
+  ['takeBack', []],
+])(
+  '%s replaces the original that was shown, and no other that the owner signed',
+  async (method, recipients) => {
+    let shown;
+    await verdict(async (wallet) => (shown = await wallet.openPayment(ID)), {}, original);
+    const ask = (wallet) => wallet[method](shown, { feeRate: 5 });
+    const other = build([second], [shop], 1);
+    const replacing = (coin, psbt) => ({ psbt: build([coin], recipients, 5), original: signed(psbt) });
+    expect(await verdict(ask, replacing(first, original), other)).toBe('accepted');
+    expect(await verdict(ask, replacing(second, other), other)).toBe('payment_mismatch');
+  },
+);
 
 test.each([
   ['accepted', 'as asked', build([first, second], [], 5)],

@@ -1,7 +1,7 @@
 // Walks both branches of a wallet until a gap of unused addresses.
 import { derive, type Derived, type Descriptor } from '../descriptor.ts';
 import { TercetError } from '../errors.ts';
-import { MAX_INDEX } from '../limits.ts';
+import { GAP, MAX_INDEX } from '../limits.ts';
 import { CHANGE, RECEIVE, type Branch } from '../names.ts';
 import type { Coin } from '../tx/select.ts';
 
@@ -55,6 +55,11 @@ export async function searchAddresses(
     nextChange: change.lastUsed + 1,
   };
 }
+
+export const farChangeWarnings = (change: { index: number }[], reach = GAP) =>
+  change
+    .filter(({ index }) => index > reach)
+    .map(({ index }) => `The change goes to change address ${index}, where a usual scan may not find it.`);
 
 export const rangeSearched = ({ searched }: Scan) =>
   `Searched receiving addresses 0 to ${searched.receive} and change addresses 0 to ${searched.change}.`;

@@ -9,6 +9,7 @@ import { KEY_ROLES, type KeyRole } from '../names.ts';
 import { inspect, readPsbt, rewritePsbt, type Inspection } from '../tx/inspect.ts';
 import { cosign, signPsbt, takeSignatures, type Signatures } from '../tx/sign.ts';
 import { changeReach } from './plan.ts';
+import { farChangeWarnings } from './search.ts';
 import { rolesOf, type Keys } from './unlock.ts';
 
 export interface Review extends Inspection {
@@ -42,9 +43,7 @@ export function reviewPsbt(descriptor: Descriptor, psbt: string): Review {
     (role) => takeSignatures(inspection, parsed, role),
   );
   const amount = sum(recipients.map((recipient) => recipient.amount));
-  const warnings = change
-    .filter(({ index }) => index > changeReach(inputs))
-    .map(({ index }) => `The change goes to change address ${index}, where a usual scan may not find it.`);
+  const warnings = farChangeWarnings(change, changeReach(inputs));
   if (amount > 0n && 100n * fee >= LARGE_FEE_PERCENT * amount) {
     warnings.push(`The fee is ${(100n * fee) / amount}% of the amount.`);
   }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { farChangeWarnings } from '../../../../core/recovery/search.ts';
 import type { Review } from '../../../../sdk/review.ts';
 import { Amount } from '../../../ui/amount.tsx';
 import { Fact } from '../../../ui/facts.tsx';
@@ -47,6 +48,11 @@ export function ReviewFacts({ review, children }: { review: Review; children?: R
           <CoinList coins={coins} />
         </div>
       </details>
+      {farChangeWarnings(change).map((warning) => (
+        <Notice key={warning} tone="warning" title="The change would be hard to recover">
+          <p>{warning} Unless this wallet has made about that many payments, do not sign.</p>
+        </Notice>
+      ))}
       {feePercent >= LARGE_FEE_PERCENT && (
         <Notice tone="warning" title={`The fee is ${feePercent}% of the amount`}>
           <p>If the payment can wait, go back and choose a lower rate.</p>
