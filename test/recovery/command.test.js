@@ -5,7 +5,8 @@ import { base58check } from '../../src/core/keys.ts';
 import { parseRecipient } from '../../src/core/recipients.ts';
 import { ElectrumClient } from '../../src/electrum/client.ts';
 import { scripthashOf } from '../../src/electrum/hashes.ts';
-import { refuse, startMockServer } from '../electrum/mock-server.js';
+import { refuse, SILENCE, startMockServer } from '../electrum/mock-server.js';
+import { startProxy } from '../ledger/support.js';
 import { httpCaller } from '../support/http.js';
 import { recoveryToken } from '../support/losses.js';
 import { newOwner, strangerAddress } from '../support/owner.js';
@@ -15,7 +16,7 @@ import { withVectors } from '../support/vectors.js';
 import { paperWallet, payTo, useRecover } from './support.js';
 
 const PASSWORD = 'café tin lantern 42 ';
-const { recover, refusal, file, path } = useRecover();
+const { attempt, recover, refusal, file, path } = useRecover();
 let chain, client, electrum;
 
 beforeAll(async () => {
@@ -130,6 +131,24 @@ test('a sweep asks for its keys, skips what is not worth spending, and is sent o
   expect(said).not.toContain(PASSWORD.trim());
   expect(await balanceOf(order.to)).toBe(0);
   expect(await chain.broadcast(transactions[0].hex)).toBe(transactions[0].txid);
+});
+
+test.each([
+  ['text', [], (stdout) => stdout],
+  ['JSON', true, (stdout) => `${JSON.parse(stdout).transactions[0].hex}\n`],
+])('a sweep whose answer is lost gives what it signed as %s, which pays once', async (_, json, hexIn) => {
+  const { order, keyFile } = await funded([[0, 0, 800_000]]);
+  const proxy = await startProxy(electrum);
+  proxy.tamper.broadcast = (_txid, _params, socket) => (socket.destroy(), SILENCE);
+  const sweep = { ...order, keyFile, amount: '0.001btc', electrum: proxy.url, broadcast: true, json };
+  const { status, stdout, stderr } = await attempt('sweep', sweep).finally(proxy.stop);
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/may not have been sent.*Do not run sweep again.*tercet recover broadcast/s);
+  expect(hexIn(stdout)).toMatch(/^[0-9a-f]{400,}\n$/);
+
+  const { txids } = await recover('broadcast', { files: [file(stdout)], network: 'regtest', electrum });
+  expect(stderr).toContain(`Signed ${txids[0]}`);
+  expect(await balanceOf(order.to)).toBe(100_000);
 });
 
 test('two holders pay an amount in three steps, and only the offline one takes keys', async () => {

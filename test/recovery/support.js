@@ -43,6 +43,7 @@ export function useRecover() {
   return {
     path,
     file,
+    attempt,
     /** Gives what it printed as JSON, with what it said in `said`. */
     async recover(step, options) {
       const { status, stdout, stderr } = await attempt(step, { ...options, json: step !== 'export' || [] });

@@ -19,6 +19,7 @@ import {
   transactionsText,
 } from '../../core/recovery/signing.ts';
 import type { Review, Signed } from '../../core/recovery/signing.ts';
+import type { ElectrumClient } from '../../electrum/client.ts';
 import { load, save } from './files.ts';
 import { gatherKeys, namesKeyFiles, type KeyOptions } from './keys.ts';
 import { lines, loadWallet, type WalletOptions } from './looking.ts';
@@ -52,17 +53,34 @@ export async function sweep(options: ScanOptions & OrderOptions & KeyOptions & {
     reviews.forEach(show);
     const signed = signAll(reviews, reviews.length > 0 ? (fromFiles ?? (await gather())) : {});
     const { transactions } = signed;
+    let sent = false;
     if (transactions.length === 0) say('There is nothing to send.');
     else if (!options.broadcast) say('Signed, and not sent. Add --broadcast to send.');
-    else
-      await broadcastAll(
-        client,
-        transactions.map((tx) => hex.decode(tx.hex)),
-      );
+    else sent = await sendOrAdvise(client, signed, descriptor.network);
 
-    const text = options.broadcast ? lines(transactions.map(({ txid }) => txid)) : transactionsText(signed);
+    const text = sent ? lines(transactions.map(({ txid }) => txid)) : transactionsText(signed);
     print(options.json, { transactions, searched: found.searched, skipped: skipped.map(coinAsJson) }, text);
   });
+}
+
+/** Fails without throwing, so that the signed transactions are still printed. Even a refusal may be a lie. */
+async function sendOrAdvise(client: ElectrumClient, { transactions }: Signed, network: NetworkName) {
+  try {
+    await broadcastAll(
+      client,
+      transactions.map((tx) => hex.decode(tx.hex)),
+    );
+    return true;
+  } catch (error) {
+    say((error as Error).message);
+    transactions.forEach(({ txid }) => say(`Signed ${txid}`));
+    say(
+      'Do not run sweep again: that could pay twice. Save the signed transactions that it prints in a file.',
+    );
+    say(`This is safe to repeat, with any server: tercet recover broadcast --network ${network} FILE`);
+    process.exitCode = 1;
+    return false;
+  }
 }
 
 export async function scan(options: ScanOptions) {
