@@ -108,6 +108,9 @@ export function parseDescriptor(text: string, network: NetworkName): Descriptor 
 const badRange = () =>
   badDescriptor(`In the descriptor, each extended key and no other must end in ${RANGE}.`);
 
+/** If so, the first address proves little: an xpub swapped for its first child gives the same one. */
+export const hasFixedKey = ({ keys }: Descriptor) => KEY_ROLES.some((role) => !keys[role].node);
+
 export const isWalletPath = ({ branch, index }: { branch: number; index: number }) =>
   (branch === RECEIVE || branch === CHANGE) && Number.isInteger(index) && index >= 0 && index <= MAX_INDEX;
 

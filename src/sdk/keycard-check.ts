@@ -1,6 +1,6 @@
 // After a lost password the seal cannot be checked, so the owner's paper vouches for the wallet instead.
 import { attempt } from '../core/attempt.ts';
-import { derive, parseDescriptor, type Descriptor } from '../core/descriptor.ts';
+import { derive, hasFixedKey, parseDescriptor, type Descriptor } from '../core/descriptor.ts';
 import { TercetError } from '../core/errors.ts';
 import { RECEIVE } from '../core/names.ts';
 import { parseRecipient } from '../core/recipients.ts';
@@ -9,7 +9,7 @@ import { parseWalletFile } from '../core/wallet-file.ts';
 
 /**
  * Refuses the service's descriptor unless it agrees with the keycard's first address, its descriptor or the
- * wallet file. An address commits to all three keys, which is enough for a sweep: that has no change.
+ * wallet file. With no fixed key, an address commits to all three keys, which is enough for a sweep.
  */
 export function checkAgainstKeycard(offered: Descriptor, keycard: Uint8Array | string) {
   if (!agrees(offered, textOf(keycard).trim())) {
@@ -23,6 +23,12 @@ export function checkAgainstKeycard(offered: Descriptor, keycard: Uint8Array | s
 function agrees(offered: Descriptor, text: string): boolean {
   if (text.startsWith('{')) return parseWalletFile(text).descriptor === offered.text;
   if (text.includes('(')) return parseDescriptor(text, offered.network).text === offered.text;
+  if (hasFixedKey(offered)) {
+    throw new TercetError(
+      'invalid_descriptor',
+      'The service says that this wallet has a fixed key, so an address cannot vouch for it. Give the whole descriptor from the keycard, or the wallet file.',
+    );
+  }
   // The parser's own error could quote what was typed, and that may be a secret from the same sheet.
   const typed = attempt(() => parseRecipient(unwrapped(text), offered.network));
   if (!typed) {

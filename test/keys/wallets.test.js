@@ -1,5 +1,5 @@
 import { Psbt } from 'bitcoinjs-lib';
-import { derive, parseDescriptor } from '../../src/core/descriptor.ts';
+import { parseDescriptor } from '../../src/core/descriptor.ts';
 import { MAX_VSIZE, signedVsize } from '../../src/core/tx/rules.ts';
 import { routes } from '../../src/sdk/index.ts';
 import { checkAgainstKeycard } from '../../src/sdk/keycard-check.ts';
@@ -82,11 +82,7 @@ test('a fixed-key wallet has a new address each time, and its outside user key s
 test('only the wallet’s own keycard vouches for it', async () => {
   const { descriptor } = old;
   const spaced = (text) => ` ${text.replace(/.{9}/g, '$&\n')} `;
-  const keycard = [
-    spaced(oldFile.firstAddress),
-    spaced(descriptor.text),
-    Buffer.from(`\ufeff${oldFile.fileText}`, 'utf16le'),
-  ];
+  const keycard = [spaced(descriptor.text), Buffer.from(`\ufeff${oldFile.fileText}`, 'utf16le')];
   for (const given of keycard) {
     checkAgainstKeycard(descriptor, given);
     for (const role of ['user', 'backup', 'service']) {
@@ -94,12 +90,8 @@ test('only the wallet’s own keycard vouches for it', async () => {
       await thrown(() => checkAgainstKeycard(forged, given), 'wallet_mismatch');
     }
   }
-  await thrown(() => checkAgainstKeycard(descriptor, derive(descriptor, 0, 1).address), 'wallet_mismatch');
-  const { message } = await thrown(
-    () => checkAgainstKeycard(descriptor, 'zebra zoo zone'),
-    'invalid_address',
-  );
-  expect(message).not.toContain('zebra');
+  // This wallet has a fixed key.
+  await thrown(() => checkAgainstKeycard(descriptor, oldFile.firstAddress), 'invalid_descriptor');
 });
 
 test('the drill is due after a week, and again 180 days after the last one', async () => {

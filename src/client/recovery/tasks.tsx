@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { derive } from '../../core/descriptor.ts';
+import { derive, hasFixedKey } from '../../core/descriptor.ts';
 import { RECEIVE } from '../../core/names.ts';
 import type { Wallet } from '../../core/recovery/wallet.ts';
 import { Choices } from '../ui/choices.tsx';
@@ -33,13 +33,22 @@ export function Tasks({ wallet }: { wallet: Wallet }) {
   const [chosen, setChosen] = useState('drill');
   const { Task } = TASKS.find(({ value }) => value === chosen)!;
   const { descriptor } = wallet;
+  const fixed = hasFixedKey(descriptor);
+  const lead = fixed
+    ? 'This wallet has a fixed key, so its address does not prove it. Go on only if every character of this descriptor is as on the keycard.'
+    : 'Go on only if this first address is the one on the keycard.';
   return (
-    <Page title="The wallet is open" lead="Go on only if this first address is the one on the keycard.">
+    <Page title="The wallet is open" lead={lead}>
       <Card>
         <dl className="facts">
           <Fact label="First address">
             <Grouped text={derive(descriptor, RECEIVE, 0).address} />
           </Fact>
+          {fixed && (
+            <Fact label="Whole descriptor">
+              <Grouped text={descriptor.text} />
+            </Fact>
+          )}
           <Fact label="Network">{descriptor.network}</Fact>
         </dl>
         <Choices legend="What do you want to do?" options={TASKS} value={chosen} onChange={setChosen} />

@@ -36,7 +36,7 @@ export function CheckedAgainstKeycard({ children }: { children: (wallet: Wallet)
           className="mono"
           value={text}
           onChange={setText}
-          hint="As printed below the descriptor. The whole descriptor works too."
+          hint="As printed below the descriptor. The whole descriptor works too, and a wallet with a fixed key needs it."
         />
         <FileField label="Or the old wallet file" maxBytes={MAX_SIGNER_FILE_BYTES} onFile={check} />
       </Form>
