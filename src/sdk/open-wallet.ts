@@ -53,7 +53,10 @@ export function findByFile(call: Call, fileText: string, records: WalletRecord[]
 function sealOf(id: string, record: WalletRecord): string {
   if (record.id !== id.toLowerCase()) throw mismatch('wallet', 'The service answered with another wallet.');
   if (record.seal === null) {
-    throw new TercetError('unsealed', 'This wallet was never finished. Discard it and start again.');
+    throw new TercetError(
+      'unsealed',
+      'The service says that this wallet was never finished. If you ever received money in it, stop, and keep its keycard. Otherwise start again.',
+    );
   }
   return record.seal;
 }

@@ -5,7 +5,7 @@ import { ErrorNotice, Notice } from '../../ui/notice.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { refresh, tercet } from '../service.ts';
 
-/** A wallet whose backup was never proved. Its words were only in the tab that made them. */
+/** A wallet whose backup was never proved. That is only the service's word, so its paper must be kept. */
 export function UnfinishedWallet({ wallet }: { wallet: Wallet }) {
   const navigate = useNavigate();
   const discard = useAction(async (next: '/' | '/wallets/new') => {
@@ -16,8 +16,12 @@ export function UnfinishedWallet({ wallet }: { wallet: Wallet }) {
   return (
     <Notice tone="warning" title={`“${wallet.name}” was not finished`}>
       <p>
-        Its keys were never checked, so it has given out no address. Start again with new keys, and destroy
-        any sheets, words or file from the first try.
+        The service says that its keys were never checked, and that it has given out no address. If so, start
+        again with new keys.
+      </p>
+      <p>
+        <strong>If you ever received money in this wallet, stop, and keep its keycard.</strong> The keycard
+        and the recovery page can move that money without the service.
       </p>
       <ErrorNotice error={discard.error} />
       <div className="row">
