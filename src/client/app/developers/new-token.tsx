@@ -3,6 +3,7 @@ import type { ResponseOf, Scope } from '../../../core/api/route.ts';
 import { createToken } from '../../../core/api/tokens.ts';
 import type { Wallet } from '../../../core/api/wallets.ts';
 import type { SecondFactor } from '../../../sdk/api.ts';
+import { mismatch } from '../../../sdk/mismatch.ts';
 import { Amount, AmountField, readAmount } from '../../ui/amount.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Choices } from '../../ui/choices.tsx';
@@ -45,7 +46,12 @@ export function NewToken({ wallets, onClose }: { wallets: Wallet[]; onClose: () 
       expiresInDays: Number(text.days),
       ...factor,
     };
-    setMade(await tercet.call(createToken, { body }));
+    const token = await tercet.call(createToken, { body });
+    if (token.walletId !== walletId) {
+      throw mismatch('wallet', 'The service made a token for another wallet than you chose. Revoke it.');
+    }
+    // The wallet and scopes decide which key goes into the file, so they are the owner's and not the answer's.
+    setMade({ ...token, walletId, scopes });
     await refresh();
   }
 

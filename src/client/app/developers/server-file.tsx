@@ -13,7 +13,9 @@ import { tercet, useAccount } from '../service.ts';
 import { ShownOnce } from './parts.tsx';
 
 /** The wallet file for a token. A spending one gets the user key, under a new passphrase and not the password. */
-export function ServerFile({ token: { walletId: id, scopes } }: { token: ApiToken }) {
+export function ServerFile({ token }: { token: ApiToken }) {
+  // Held as the owner saw it: the list of tokens is polled, and a later answer could name another wallet.
+  const [{ walletId: id, scopes }] = useState(token);
   const { email } = useAccount();
   const spends = scopes.includes('spend');
   const [released, setReleased] = useState<{ encryptedUserKey?: string } | undefined>(
