@@ -2,6 +2,7 @@ import { routes, Tercet } from '../../src/sdk/index.ts';
 import { refusal } from '../sdk/customer.js';
 import { redirectChange } from '../sdk/forgeries.js';
 import { startLyingProxy } from '../sdk/lying-proxy.js';
+import { MAIN, run, useRecover } from '../recovery/support.js';
 import { newOwner, strangerAddress } from '../support/owner.js';
 import { newToken } from './support.js';
 
@@ -9,6 +10,7 @@ const PASSWORD = 'lantern orbit quilt mosaic seven';
 const PASSPHRASE = 'only the server knows this one';
 
 export function programCases(world) {
+  const { file } = useRecover();
   let owner, person, own, proxy, fileText, tercet, wallet, payer;
 
   beforeAll(async () => {
@@ -157,5 +159,20 @@ export function programCases(world) {
     payer.lock();
     await refusal(payer.pay(order()), 'locked');
     expect(proxy.sentTo(routes.createWithdrawal)).toEqual([]);
+  });
+
+  test('the command tells the key that it made up, and a repeat with it pays once', async () => {
+    const { token } = await newToken(owner, own);
+    const env = { ...process.env, TERCET_TOKEN: token, TERCET_PASSPHRASE: PASSPHRASE };
+    const where = ['--url', world.service.url, '--wallet', file(fileText)];
+    const what = ['--to', strangerAddress(), '--amount', '10000sat', '--fee-rate', '2', '--json'];
+    const send = (...more) =>
+      run(process.execPath, [MAIN, 'wallet', 'send', ...where, ...what, ...more], { env });
+
+    const first = await send();
+    const [, key] = /--idempotency-key (\S+)/.exec(first.stderr);
+    const again = await send('--idempotency-key', key);
+    expect(again.stderr).toBe('');
+    expect(JSON.parse(again.stdout).id).toBe(JSON.parse(first.stdout).id);
   });
 }

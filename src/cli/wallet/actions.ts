@@ -5,7 +5,7 @@ import type { HistoryEntry } from '../../core/api/ledger.ts';
 import { TercetError } from '../../core/errors.ts';
 import { readOrder } from '../../sdk/order.ts';
 import { parseAmountOption } from '../amount.ts';
-import { print } from '../terminal.ts';
+import { print, say } from '../terminal.ts';
 import { openWallet, readPassphrase, type WalletOptions } from './open.ts';
 
 const LARGEST_PAGE = 500;
@@ -75,6 +75,9 @@ export async function send(options: SendOptions) {
   // A mistyped address is better found before the passphrase is asked for.
   readOrder(order, wallet.descriptor.network);
   const payer = await wallet.unlock(await readPassphrase(options.passwordFile));
+  if (options.idempotencyKey === undefined) {
+    say(`If this is interrupted, repeat it with --idempotency-key ${idempotencyKey} to pay only once.`);
+  }
   const receipt = await payer
     .pay({ ...order, idempotencyKey, waitMs: WAIT_FOR_COINS_MS })
     .catch((error: unknown) => {

@@ -91,7 +91,8 @@ export function guideCases(world) {
     ['more than the policy allows', '0.011btc', {}, /daily limit/],
   ])('tercet wallet send refuses %s in one line', async (_, amount, more, message) => {
     const order = ['--to', strangerAddress(), '--amount', amount, '--fee-rate', '2'];
-    const { code, stdout, stderr } = await run([...TERCET, 'wallet', 'send', ...order], more);
+    const send = [...TERCET, 'wallet', 'send', ...order, '--idempotency-key', 'refused'];
+    const { code, stdout, stderr } = await run(send, more);
     expect({ code, stdout, lines: stderr.split('\n') }).toEqual({
       code: 1,
       stdout: '',
