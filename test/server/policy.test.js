@@ -89,7 +89,7 @@ describe('a large withdrawal', () => {
 
     const token = service.mailbox.token(approverEmail, 'To approve');
     const anyone = httpCaller(service.url);
-    for (const _scanner of [1, 2]) {
+    for (let scanners = 2; scanners > 0; scanners--) {
       const { action } = await anyone.post('/links/read', { token });
       expect(action).toMatchObject({
         awaitsApproval: true,

@@ -4,7 +4,7 @@ import { loopbackOnly, startReceiver } from '../../api/support.js';
 import { codeOf, httpCaller } from '../../support/http.js';
 import { newOwner, strangerAddress } from '../../support/owner.js';
 import { startTestService } from '../../support/service.js';
-import { DESKTOP, PHONE, useBrowser } from './harness/browser.js';
+import { useBrowser } from './harness/browser.js';
 import { accessibilityFaults, fill, follow, press, see, seeAlert } from './harness/page.js';
 import { logIn } from './harness/steps.js';
 
