@@ -1,3 +1,5 @@
+import { availableParallelism } from 'node:os';
+
 const shared = {
   transform: { '\\.tsx?$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
@@ -11,6 +13,8 @@ const shared = {
 
 export default {
   testTimeout: 120_000,
+  // Jest would leave one core idle, which on two cores is half. Each worker holds a database in memory.
+  maxWorkers: Math.min(availableParallelism(), 4),
   workerIdleMemoryLimit: '2GB',
   projects: [
     {

@@ -6,11 +6,6 @@ cd "$(dirname "$0")/../.."
 bash test/stack/install.sh
 node scripts/set-up.js
 
-workers=--maxWorkers=2
-for argument; do
-  case $argument in -i | --runInBand | -w | --maxWorkers*) workers= ;; esac
-done
-
 export CHROMIUM_PATH=${CHROMIUM_PATH:-/usr/bin/chromium}
 # The project comes last, since Jest would take a path after it for another project's name.
-exec node test/stack/with-postgres.js npm run -s jest -- $workers "$@" --selectProjects full
+exec node test/stack/with-postgres.js npm run -s jest -- "$@" --selectProjects full
