@@ -282,9 +282,7 @@ test('a server whose chain has stood still for too long does not count as connec
     await service.mine();
     service.clock.advanceWall(7 * HOUR);
     await eventually(() => expect(service.logLines.join()).toContain('no new block'), 30_000);
-    await eventually(async () =>
-      expect(await storedState(service.ctx, service.db)).toMatchObject({ connected: false }),
-    );
+    await eventually(async () => expect(await storedState(service.db)).toMatchObject({ connected: false }));
   } finally {
     service.clock.advanceWall(-7 * HOUR);
     rule.restore();

@@ -1,6 +1,5 @@
 // Builds and bends PSBTs by hand, as a program that does not use our planner would.
 import { Psbt } from 'bitcoinjs-lib';
-import { derive } from '../../src/core/descriptor.ts';
 import { parseRecipient } from '../../src/core/recipients.ts';
 import { buildPsbt } from '../../src/core/tx/build.ts';
 import { rawTransactions } from '../../src/server/ledger/coins.ts';
@@ -40,5 +39,3 @@ export function bend(text, change) {
   change({ inputs: data.inputs, outputs: data.outputs, tx: data.globalMap.unsignedTx.tx });
   return Buffer.from(data.toBuffer()).toString('base64');
 }
-
-export const changeAddress = (wallet, index) => derive(wallet.descriptor, 1, index).address;

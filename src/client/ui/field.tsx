@@ -12,7 +12,10 @@ interface Props extends Omit<ComponentProps<'input'>, 'onChange' | 'value' | 're
   end?: ReactNode;
 }
 
-export function Field({ label, onChange, hint, problem, end, ...input }: Props) {
+export function Field({ label, onChange, hint, problem: given, end, ...input }: Props) {
+  // A browser takes spaces for an answer. In a password they are one.
+  const isBlank = input.required !== false && input.type === undefined && /^\s+$/.test(input.value);
+  const problem = given ?? (isBlank ? 'Fill this in.' : undefined);
   const id = useId();
   const ref = useRef<HTMLInputElement>(null);
   const [tried, setTried] = useState(false);

@@ -10,7 +10,6 @@ export const auditEntry = z.object({
   data: z.record(z.string(), z.unknown()),
   createdAt: time,
 });
-export type AuditEntry = z.output<typeof auditEntry>;
 
 export const readAuditLog = route({
   method: 'get',

@@ -52,7 +52,7 @@ export async function draftReplacement(
       amount: BigInt(amount),
     })),
   });
-  const { minSatPerKvb } = await chainState(ctx, trx);
+  const { minSatPerKvb } = await chainState(trx);
   const least = leastReplacementFee(
     { fee: BigInt(reading.fee), vsize: original.vsize },
     plan.vsize,

@@ -1,4 +1,3 @@
-import type { Context } from '../context.ts';
 import type { Db } from '../infra/database.ts';
 import { select } from './rows.ts';
 
@@ -18,7 +17,7 @@ export interface ChainState {
 
 export const TIP_HEIGHT = '(select max(height) from ledger_blocks)';
 
-export async function chainState(_ctx: Context, db: Db): Promise<ChainState> {
+export async function chainState(db: Db): Promise<ChainState> {
   const [state] = await select<ChainState>(
     db,
     `select ${TIP_HEIGHT} as height, connected and lease_until > clock_timestamp() as connected,

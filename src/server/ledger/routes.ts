@@ -5,7 +5,7 @@ import { chainState } from './chain-state.ts';
 
 export const ledgerEndpoints = [
   endpoint(getChain, async ({ ctx }) => {
-    const { minSatPerKvb, estimates, ...state } = await chainState(ctx, ctx.db);
+    const { minSatPerKvb, estimates, ...state } = await chainState(ctx.db);
     return {
       ...state,
       minFeeRate: toSatPerVb(minSatPerKvb),

@@ -14,7 +14,7 @@ import { IN_FLIGHT, openWithdrawals } from '../withdrawals/queries.ts';
 
 async function chooseRate(ctx: Context, feeRate?: number): Promise<number> {
   if (feeRate !== undefined) return toSatPerKvb(feeRate);
-  const estimate = (await chainState(ctx, ctx.db)).estimates.find(({ blocks }) => blocks >= 6);
+  const estimate = (await chainState(ctx.db)).estimates.find(({ blocks }) => blocks >= 6);
   if (!estimate)
     throw new TercetError('no_fee_estimate', 'There is no fee estimate at present. Give a fee rate.');
   return estimate.satPerKvb;

@@ -21,7 +21,7 @@ async function sharedMetrics(ctx: Context) {
     new Gauge({ name: `tercet_${name}`, help, labelNames, registers: [registry] });
   const age = (time: Date | null) => (time ? (ctx.clock.now().getTime() - time.getTime()) / 1000 : Infinity);
 
-  const chain = await chainState(ctx, ctx.db);
+  const chain = await chainState(ctx.db);
   gauge('chain_connected', '1 while an instance follows the chain').set(Number(chain.connected));
   gauge('chain_height', 'The last block known').set(chain.height ?? 0);
   gauge('chain_lag_seconds', 'Since the ledger last matched the chain').set(age(chain.syncedAt));

@@ -105,6 +105,6 @@ export async function psbtFor(
     plan,
     changeIndex,
     parents: await rawTransactions(db, [...new Set(plan.coins.map(({ txid }) => txid))]),
-    tipHeight: (await chainState(ctx, db)).height ?? 0,
+    tipHeight: (await chainState(db)).height ?? 0,
   });
 }

@@ -38,7 +38,7 @@ export async function examine(
 ): Promise<Examination> {
   const coins = await findCoins(db, wallet.id, psbt.outpoints);
   const byOutpoint = new Map(coins.map((coin) => [outpointKey(coin), coin]));
-  const { height, minSatPerKvb } = await chainState(ctx, db);
+  const { height, minSatPerKvb } = await chainState(db);
   const inspection = await inspect(psbt, descriptorOf(ctx, wallet), {
     paths: byOutpoint,
     maxChangeIndex: await highestChangeIndex(db, wallet.id),

@@ -8,6 +8,7 @@ import { saveFile } from '../../ui/save-file.ts';
 import { Time } from '../../ui/time.tsx';
 import { useAction } from '../../ui/use-action.ts';
 import { Loaded } from '../parts/loaded.tsx';
+import { ShowOlder } from '../parts/show-older.tsx';
 import { tercet } from '../service.ts';
 
 export function AuditSection() {
@@ -52,13 +53,7 @@ export function AuditSection() {
         )}
       </Loaded>
       {log.isFetchNextPageError && <ErrorNotice error={log.error} />}
-      {log.hasNextPage && (
-        <div className="row">
-          <Button small busy={log.isFetchingNextPage} onClick={() => log.fetchNextPage()}>
-            Show older entries
-          </Button>
-        </div>
-      )}
+      <ShowOlder pages={log} />
     </Card>
   );
 }

@@ -91,7 +91,6 @@ function AddPasskey({ onClose }: { onClose: () => void }) {
         maxLength={60}
         value={name}
         onChange={setName}
-        problem={name && !name.trim() ? 'Fill this in.' : undefined}
         hint="To tell it from others, such as “Phone” or “Blue security key”."
       />
     </Form>

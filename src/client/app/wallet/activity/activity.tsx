@@ -6,6 +6,7 @@ import { Notice } from '../../../ui/notice.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { Empty, Loading } from '../../../ui/states.tsx';
 import { Loaded } from '../../parts/loaded.tsx';
+import { ShowOlder } from '../../parts/show-older.tsx';
 import { tercet } from '../../service.ts';
 import { HistoryRow } from '../history-row.tsx';
 import { OpenPayments } from '../open-payments.tsx';
@@ -52,11 +53,7 @@ export default function Activity() {
             <Loaded query={history}>
               {({ pages }) => <Entries entries={pages.flatMap(({ items }) => items)} />}
             </Loaded>
-            {history.hasNextPage && (
-              <Button busy={history.isFetchingNextPage} onClick={() => history.fetchNextPage()}>
-                Show older
-              </Button>
-            )}
+            <ShowOlder pages={history} />
           </Card>
         </>
       )}

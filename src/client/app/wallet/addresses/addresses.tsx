@@ -3,13 +3,13 @@ import { Link } from 'react-router';
 import type { ListedAddress } from '../../../../core/api/addresses.ts';
 import type { Wallet } from '../../../../sdk/wallet.ts';
 import { Amount } from '../../../ui/amount.tsx';
-import { Button } from '../../../ui/button.tsx';
 import { Grouped } from '../../../ui/grouped.tsx';
 import { ErrorNotice } from '../../../ui/notice.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { Segments } from '../../../ui/segments.tsx';
 import { Badge } from '../../../ui/states.tsx';
 import { Loaded } from '../../parts/loaded.tsx';
+import { ShowOlder } from '../../parts/show-older.tsx';
 import { LabelButton } from '../labels/label-form.tsx';
 import { Opened } from '../opened.tsx';
 import { usePages } from '../use-pages.ts';
@@ -56,11 +56,7 @@ function AddressList({ wallet }: { wallet: Wallet }) {
           </>
         )}
       </Loaded>
-      {list.hasNextPage && (
-        <Button busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
-          Show older
-        </Button>
-      )}
+      <ShowOlder pages={list} />
     </Card>
   );
 }

@@ -4,10 +4,10 @@ import type { ListedCoin } from '../../../../core/api/ledger.ts';
 import { outpointKey } from '../../../../core/tx/ids.ts';
 import type { Wallet } from '../../../../sdk/wallet.ts';
 import { Amount } from '../../../ui/amount.tsx';
-import { Button } from '../../../ui/button.tsx';
 import { ErrorNotice } from '../../../ui/notice.tsx';
 import { Card } from '../../../ui/page.tsx';
 import { Loaded } from '../../parts/loaded.tsx';
+import { ShowOlder } from '../../parts/show-older.tsx';
 import { Opened } from '../opened.tsx';
 import { counted, totalOf } from '../send/lists.tsx';
 import { sendPath } from '../send/paths.ts';
@@ -39,11 +39,7 @@ function CoinControl({ wallet }: { wallet: Wallet }) {
           </>
         )}
       </Loaded>
-      {list.hasNextPage && (
-        <Button busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
-          Show older
-        </Button>
-      )}
+      <ShowOlder pages={list} />
     </Card>
   );
 }

@@ -97,13 +97,7 @@ function NewEntry({ onSaved }: { onSaved: () => void }) {
 
   return (
     <Form submit="Save" onSubmit={save}>
-      <Field
-        label="Name"
-        maxLength={60}
-        value={name}
-        onChange={setName}
-        problem={name && !name.trim() ? 'Fill this in.' : undefined}
-      />
+      <Field label="Name" maxLength={60} value={name} onChange={setName} />
       <Field
         label="Address"
         className="mono"
