@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 
 const shared = {
   transform: { '\\.tsx?$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
+  testEnvironment: '<rootDir>/test/support/environment.js',
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
   modulePathIgnorePatterns: ['<rootDir>/.cache', '<rootDir>/dist'],
   // The build makes the same swaps: see scripts/build/settings.js.

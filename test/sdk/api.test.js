@@ -37,6 +37,10 @@ test('amounts go out as numbers and come back as bigints', async () => {
     branch: 0,
     index: 0,
     confirmations: 1,
+    status: 'free',
+    frozen: false,
+    label: null,
+    sourceLabel: null,
   };
   answer(200, { items: [coin], nextCursor: null });
   const page = await tercet.call(routes.listCoins, {
