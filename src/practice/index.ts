@@ -26,7 +26,7 @@ export async function startPractice({ port, data }: { port: number; data: string
   const folder = openFolder(data);
   const server = await listen('127.0.0.1', port);
   const url = `http://localhost:${server.port}`;
-  const database = await startEmbeddedDatabase(folder.path('database'));
+  const database = await startEmbeddedDatabase({ dataDir: folder.path('database') });
   const db = openDatabase(database.url, database.poolSize);
   const chain = await startPracticeChain({ stateFile: folder.path('chain') });
   const clock = practiceClock(folder);
