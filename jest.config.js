@@ -14,8 +14,8 @@ const shared = {
 
 export default {
   testTimeout: 120_000,
-  // Jest would leave one core idle, which on two cores is half. Each worker holds a database in memory.
-  maxWorkers: Math.min(availableParallelism(), 4),
+  // Many tests wait for other programs, and Jest would leave a core idle. Each worker holds a database in memory.
+  maxWorkers: Math.min(availableParallelism() + 1, 4),
   workerIdleMemoryLimit: '2GB',
   projects: [
     {

@@ -60,7 +60,7 @@ unpack_knots() {
 apt_install debian-archive-keyring python3-venv
 unpack_knots
 pip_install electrumx e-x==1.20.0 plyvel==1.5.1
-apt_install postgresql-15 chromium firefox-esr poppler-utils zbar-tools electrum
+apt_install postgresql-15 chromium chromium-headless-shell firefox-esr poppler-utils zbar-tools electrum
 
 shopt -s nullglob
 for script in "$here"/install.d/*.sh; do

@@ -31,6 +31,7 @@ export async function servePage(script, policy = POLICY) {
 
 export const launchChromium = () =>
   chromium.launch({
+    args: ['--disable-gpu'],
     executablePath:
       process.env.CHROMIUM_PATH ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
   });

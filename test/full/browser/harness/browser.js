@@ -1,14 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { jest } from '@jest/globals';
-import { chromium } from 'playwright-core';
+import { launchChromium } from '../../crypto/browsers.js';
 
 export const PHONE = { width: 360, height: 740 };
 export const DESKTOP = { width: 1280, height: 800 };
 
 const SCREENSHOTS = new URL('../../../../test-results/', import.meta.url).pathname;
-const executablePath = () =>
-  process.env.CHROMIUM_PATH || execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
 
 /**
  * Gives a test file one Chromium. `open(url)` is a page in a profile of its own, closed after the test.
@@ -23,7 +20,7 @@ export function useBrowser() {
   const requests = [];
 
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: executablePath() });
+    browser = await launchChromium();
   });
   afterAll(() => browser?.close());
   afterEach(async () => {
