@@ -18,7 +18,7 @@ test.each([
   ['semicolons and decimal commas', `Adresse;Betrag\n${A};0,015\n${B};1,25`],
   ['semicolons and decimal commas, with no header', `${A};0,015\n${B};1,25`],
   ['quoted decimal commas', `"Address","Amount"\n"${A}","0,015"\n"${B}","1,25"`],
-  ['cells pasted from a sheet', `Ann, of Leeds\t${A}\t0,015\nBo\t${B}\t1,25`],
+  ['cells pasted from a sheet', `Cleaning, May\t${A}\t0,015\nRent\t${B}\t1,25`],
   ['typed spaces', `  ${A} 0,015\n\n${B}   1.25 BTC`],
   ['spaces after commas', `${A}, 0.015\n${B}, 1.25`],
   [
