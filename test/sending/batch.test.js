@@ -23,7 +23,7 @@ test.each([
   ['spaces after commas', `${A}, 0.015\n${B}, 1.25`],
   [
     'a title, empty rows and a total',
-    `Wages, May 2026;;\n;;\nName;Address;BTC\nAnn;${A};0,015\n;;\nBo;${B};1,25\nTotal;;1,265`,
+    `Wages, May 2026;;\n;;\nName;Address;BTC\nCleaning;${A};0,015\n;;\nRent;${B};1,25\nTotal;;1,265`,
   ],
   ['a title and no header', `Wages for May 2026\n${A},0.015\n${B},1.25`],
   ["Excel's sep line", `sep=;\naddress;amount\n${A};0,015\n${B};1,25`],
@@ -68,12 +68,12 @@ test.each([
   ['thousands that spill into a note', `address,sats,note\n${A},600,000`, /^Row 2: .*600 or 600,000/],
   [
     'no address beside a name that could be a heading',
-    `name,address,BTC\nBitcoin Club,,1\nBo,${B},1`,
+    `name,address,BTC\nBitcoin Club,,1\nRent,${B},1`,
     /^Row 2: Enter a/,
   ],
   [
     'no address beside a name that could be a sum',
-    `name,address,BTC\nBo,${B},1\nTotal Gym,,1`,
+    `name,address,BTC\nRent,${B},1\nTotal Gym,,1`,
     /^Row 3: Enter a/,
   ],
   ['a row hidden by quotes', `address,amount,note\n${A},1,"a\n${B},1,b"`, /^Row 2: It has a second address/],
