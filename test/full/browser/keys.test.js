@@ -390,3 +390,24 @@ test(
     await expectSpendable(page, 'Fresh', old, 3_000_000 - 2 * (10 + 297 + 32));
   }),
 );
+
+test(
+  'after an exposed key, the backup key moves the money at once to a wallet that the owner has',
+  browser.showing(async () => {
+    const old = await owner.newWallet({ policy: { dailyLimit: 0 }, coins: [3_000_000] });
+    await owner.newWallet({ name: 'Spare' });
+    const page = await logIn(await browser.open(service.url));
+    await follow(page, /^Savings/);
+    await steps.openTab(page, 'Keycard');
+    await follow(page, 'Move to a new wallet');
+    await choose(page, 'Someone may have seen a key');
+    await press(page, 'Continue');
+    await follow(page, 'Choose Spare');
+    await reviewMove(page);
+    const { bytes } = await save(page, 'Download PSBT');
+    await handIn(page, old.sign(bytes.toString('base64'), 'backup'));
+    await heading(page, 'Payment sent').waitFor();
+    await follow(page, 'Done');
+    await expectSpendable(page, 'Spare', old, 3_000_000 - 2 * (10 + 297 + 32));
+  }),
+);
