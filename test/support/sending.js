@@ -18,7 +18,8 @@ export async function vsizeOf(service, txid) {
 export async function evictForGood(service, { id, txid }) {
   await service.settle();
   const row = () => service.db('withdrawals').where({ id });
-  await row().update({ raw: (await row().first()).raw.fill(0, 60, 70) });
+  // Another version number spoils the signatures for the network, and leaves the owner's there to be checked.
+  await row().update({ raw: (await row().first()).raw.fill(1, 0, 1) });
   await service.chain.evict(txid);
   await service.settle();
 }

@@ -137,6 +137,7 @@ test(
     await page.goto(`${wallet.path}/receive`);
     await fill(page, 'Password', owner.password);
     await press(page, 'Unlock');
+    await steps.receivingAddress(page);
     await steps.compose(page, { to: landlord, amount: '12,000', feeRate: '2' });
     await heading(page, 'Review this payment').waitFor();
     await see(page, '12,000 sats');
