@@ -94,3 +94,5 @@ export const feeFor = (vsize: number, satPerKvb: number) =>
   (BigInt(Math.ceil(vsize)) * BigInt(satPerKvb) + 999n) / 1000n;
 
 export const sum = (amounts: readonly bigint[]) => amounts.reduce((total, amount) => total + amount, 0n);
+
+export const btc = (sats: bigint) => `${formatAmount(sats, 'btc')} BTC`;

@@ -1,5 +1,5 @@
 // Which edits of a policy apply at once. The service decides by this, and the form foretells by it.
-import { formatAmount } from './amounts.ts';
+import { btc } from './amounts.ts';
 import type { Policy, PolicyChange } from './api/policy.ts';
 import { duration } from './duration.ts';
 
@@ -8,8 +8,6 @@ interface Field<Value> {
   tightens(old: Value, next: Value): boolean;
   describe(old: Value, next: Value): string;
 }
-
-const btc = (sats: bigint) => `${formatAmount(sats, 'btc')} BTC`;
 
 const added = (old: string[] | null, next: string[]) => next.filter((address) => !old?.includes(address));
 

@@ -73,10 +73,10 @@ export async function openSocket(server: Server, signal: AbortSignal): Promise<n
 }
 
 /** For set-up: what to put after `?pin=`, and whether the system's authorities vouch for it without one. */
-export async function readCertificate(url: string, timeoutMs = 10_000) {
+export async function readCertificate(url: string) {
   const server = parseElectrumUrl(url);
   if (!server.secure) throw invalid('needs ssl:// to have a certificate');
-  const socket = (await dial(server, AbortSignal.timeout(timeoutMs))) as tls.TLSSocket;
+  const socket = (await dial(server, AbortSignal.timeout(10_000))) as tls.TLSSocket;
   const certificate = { fingerprint: fingerprintOf(socket)!, trusted: socket.authorized };
   socket.destroy();
   return certificate;

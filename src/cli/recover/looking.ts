@@ -8,7 +8,7 @@ import { CHANGE, RECEIVE, type NetworkName } from '../../core/names.ts';
 import { publicKeyOf, rolesOf } from '../../core/recovery/unlock.ts';
 import { MAX_WALLET_BYTES, readWallet } from '../../core/recovery/wallet.ts';
 import { load, save } from './files.ts';
-import { gatherKeys, gatherLoneKey, type KeyOptions } from './keys.ts';
+import { namesKeyFiles, gatherKeys, gatherLoneKey, type KeyOptions } from './keys.ts';
 import { print, say } from '../terminal.ts';
 
 export interface WalletOptions {
@@ -61,7 +61,7 @@ export async function exportWallet(
   const format = EXPORT_FORMAT_NAMES.find((name) => name === options.format.toLowerCase());
   if (!format)
     throw new TercetError('cannot_export', `--format is one of ${EXPORT_FORMAT_NAMES.join(', ')}.`);
-  if (options.withKeys ? format !== 'electrum' : (options.keyFile ?? options.passwordFile)) {
+  if (options.withKeys ? format !== 'electrum' : namesKeyFiles(options)) {
     throw new TercetError('cannot_export', 'Keys go into an export only with --format electrum --with-keys.');
   }
   const wallet = await loadWallet(options);

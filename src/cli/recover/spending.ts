@@ -1,7 +1,7 @@
 // The sweep, and the same in three steps.
 import { format, parse } from 'node:path';
 import { base64, hex } from '@scure/base';
-import { formatAmount, parseFeeRate, sum } from '../../core/amounts.ts';
+import { btc, parseFeeRate, sum } from '../../core/amounts.ts';
 import type { Descriptor } from '../../core/descriptor.ts';
 import { TercetError } from '../../core/errors.ts';
 import type { NetworkName } from '../../core/names.ts';
@@ -35,7 +35,6 @@ type SignOptions = ScanOptions &
   KeyOptions & { scan?: string; funding?: string[]; psbt?: string[]; yes?: true };
 
 const misuse = (message: string) => new TercetError('invalid_request', message);
-const btc = (sats: bigint) => `${formatAmount(sats, 'btc')} BTC`;
 const summary = (found: Scan) => `${rangeSearched(found)} Found ${countCoins(found.coins)}.`;
 
 export async function sweep(options: ScanOptions & OrderOptions & KeyOptions & { broadcast?: true }) {

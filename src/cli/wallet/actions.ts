@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { formatAmount, parseFeeRate, toSatPerVb } from '../../core/amounts.ts';
+import { btc, parseFeeRate, toSatPerVb } from '../../core/amounts.ts';
 import type { AddressNotes } from '../../core/api/addresses.ts';
 import type { HistoryEntry } from '../../core/api/ledger.ts';
 import { TercetError } from '../../core/errors.ts';
@@ -11,7 +11,6 @@ import { openWallet, readPassphrase, type WalletOptions } from './open.ts';
 const LARGEST_PAGE = 500;
 const WAIT_FOR_COINS_MS = 60_000;
 
-const btc = (sats: bigint) => `${formatAmount(sats, 'btc')} BTC`;
 const misuse = (message: string) => new TercetError('invalid_request', message);
 
 function show({ json }: WalletOptions, value: unknown, lines: string[]) {

@@ -1,5 +1,5 @@
-import { base64 } from '@scure/base';
 import type { ReactNode } from 'react';
+import { savePsbt } from '../ui/save-psbt.ts';
 import { transactionsText, type Signed } from '../../core/recovery/signing.ts';
 import { Button } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -21,12 +21,7 @@ export function Outcome({ signed, back }: { signed: Signed; back: ReactNode }) {
 }
 
 function HalfSigned({ psbts }: { psbts: string[] }) {
-  const save = (at: number) =>
-    saveFile(
-      `tercet-signed${numbered(at, psbts, '-')}.psbt`,
-      new Uint8Array(base64.decode(psbts[at]!)),
-      'application/octet-stream',
-    );
+  const save = (at: number) => savePsbt(`tercet-signed${numbered(at, psbts, '-')}.psbt`, psbts[at]!);
   return (
     <>
       <StepHeading>Signed by one key</StepHeading>

@@ -10,7 +10,7 @@ interface Props {
   /** A larger file is refused without being read. */
   maxBytes: number;
   /** What it throws is shown under the field. */
-  onFile: (bytes: Uint8Array, name: string) => unknown;
+  onFile: (bytes: Uint8Array) => unknown;
 }
 
 export function FileField({ label, hint, maxBytes, onFile }: Props) {
@@ -21,7 +21,7 @@ export function FileField({ label, hint, maxBytes, onFile }: Props) {
     try {
       if (file.size > maxBytes)
         throw new TercetError('file_too_large', 'That file is too large to be the right one.');
-      await onFile(new Uint8Array(await file.arrayBuffer()), file.name);
+      await onFile(new Uint8Array(await file.arrayBuffer()));
     } finally {
       // Otherwise a corrected file of the same name would not be read.
       input.value = '';

@@ -5,10 +5,9 @@ import { TercetError } from '../errors.ts';
 import { GAP, MAX_FEE_SATS, MAX_PSBT_BASE64_LENGTH } from '../limits.ts';
 import { CHANGE, RECEIVE } from '../names.ts';
 import type { Recipient } from '../recipients.ts';
-import { SCRIPT_TYPES } from '../script-types.ts';
 import { buildPsbt } from '../tx/build.ts';
 import { MAX_VSIZE, signedVsize } from '../tx/rules.ts';
-import { planPayment, type Coin } from '../tx/select.ts';
+import { inputCostAt, planPayment, type Coin } from '../tx/select.ts';
 import type { Scan } from './search.ts';
 
 export interface Order {
@@ -40,7 +39,7 @@ export function planRecovery(descriptor: Descriptor, scan: Scan, order: Order): 
   if (to.amount !== undefined && to.amount !== amount) {
     throw new TercetError('invalid_amount', 'The payment link asks for another amount than the one given.');
   }
-  const inputCost = feeFor(SCRIPT_TYPES[descriptor.scriptType].inputWeight / 4, satPerKvb);
+  const inputCost = inputCostAt(descriptor.scriptType, satPerKvb);
   const immature = scan.coins.filter(({ status }) => status === 'immature');
   const mature = scan.coins.filter(({ status }) => status !== 'immature');
   const tooSmall = mature.filter((coin) => coin.amount <= inputCost);

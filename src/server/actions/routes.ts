@@ -7,7 +7,7 @@ import { requireSecondFactor } from '../factors/require.ts';
 import { endpoint } from '../http/endpoint.ts';
 import { notFound } from '../http/problems.ts';
 import type { Db, Trx } from '../infra/database.ts';
-import { pageSize, seqCursor, toPage } from '../infra/paging.ts';
+import { pageBySeq } from '../infra/paging.ts';
 import { guardiansOf } from '../notices/audience.ts';
 import { findLink, invalidLink, useUpLink, type LinkRow } from '../notices/links.ts';
 import { notify } from '../notices/notify.ts';
@@ -52,15 +52,8 @@ async function describe(db: Db, account: AccountRow, link: NoticeLink) {
 export const actionEndpoints = [
   endpoint(api.listActions, async ({ ctx, caller, query }) => {
     const rows = ctx.db<ActionRow>('actions').where({ account_id: caller.accountId });
-    const before = seqCursor(query);
-    if (before) rows.where('seq', '<', before);
     if (query.status) rows.where({ status: query.status });
-    return toPage(
-      await rows.orderBy('seq', 'desc').limit(pageSize(query) + 1),
-      query,
-      (row) => row.seq,
-      presentAction,
-    );
+    return pageBySeq(rows, query, presentAction);
   }),
 
   endpoint(api.cancelAction, async (call) => {

@@ -1,8 +1,8 @@
+import { btc } from '../../core/amounts.ts';
 import { readAuditLog } from '../../core/api/audit.ts';
 import { withdrawalReading } from '../../core/api/withdrawals.ts';
 import { endpoint } from '../http/endpoint.ts';
-import { pageSize, seqCursor, toPage } from '../infra/paging.ts';
-import { btc } from '../notices/wording.ts';
+import { pageBySeq } from '../infra/paging.ts';
 import type { EventRow } from './record.ts';
 
 function summaryOf({ type, data }: EventRow): string {
@@ -25,20 +25,13 @@ export const auditEndpoints = [
       .db<EventRow>('events')
       .where({ account_id: caller.accountId })
       .whereRaw("type not like 'deposit.%'");
-    const before = seqCursor(query);
-    if (before) rows.where('seq', '<', before);
-    return toPage(
-      await rows.orderBy('seq', 'desc').limit(pageSize(query) + 1),
-      query,
-      (row) => row.seq,
-      (row) => ({
-        id: row.id,
-        type: row.type,
-        walletId: row.wallet_id,
-        summary: summaryOf(row),
-        data: row.data,
-        createdAt: row.created_at,
-      }),
-    );
+    return pageBySeq(rows, query, (row: EventRow) => ({
+      id: row.id,
+      type: row.type,
+      walletId: row.wallet_id,
+      summary: summaryOf(row),
+      data: row.data,
+      createdAt: row.created_at,
+    }));
   }),
 ];

@@ -1,3 +1,4 @@
+import type { Knex } from 'knex';
 import { TercetError } from '../../core/errors.ts';
 
 export interface PageQuery {
@@ -25,4 +26,16 @@ export function toPage<Row, Item>(
     items: shown.map(present),
     nextCursor: rows.length > shown.length ? cursorOf(shown.at(-1)!) : null,
   };
+}
+
+/** Newest first. */
+export async function pageBySeq<Row extends { seq: string }, Item>(
+  rows: Knex.QueryBuilder,
+  query: PageQuery,
+  present: (row: Row) => Item,
+) {
+  const before = seqCursor(query);
+  if (before) rows.where('seq', '<', before);
+  const found: Row[] = await rows.orderBy('seq', 'desc').limit(pageSize(query) + 1);
+  return toPage(found, query, (row) => row.seq, present);
 }

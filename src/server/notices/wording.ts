@@ -1,6 +1,4 @@
-import { formatAmount } from '../../core/amounts.ts';
-
-export const btc = (sats: bigint) => `${formatAmount(sats, 'btc')} BTC`;
+import { btc } from '../../core/amounts.ts';
 
 export const utc = (time: Date) => `${time.toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 

@@ -1,5 +1,6 @@
+import { btc } from '../../core/amounts.ts';
 import type { Policy, Violation } from '../../core/api/policy.ts';
-import { btc, utc } from '../notices/wording.ts';
+import { utc } from '../notices/wording.ts';
 import type { Allowance } from './allowance.ts';
 
 export interface Facts {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { btc } from '../../core/amounts.ts';
 import { DEFAULT_DAILY_LIMIT, DEFAULT_WAIT_HOURS, type Policy } from '../../core/api/policy.ts';
 import * as api from '../../core/api/wallets.ts';
 import { TercetError } from '../../core/errors.ts';
@@ -8,7 +9,6 @@ import { endpoint } from '../http/endpoint.ts';
 import type { Trx } from '../infra/database.ts';
 import { watchThrough } from '../ledger/addresses.ts';
 import { alert } from '../notices/notify.ts';
-import { btc } from '../notices/wording.ts';
 import { introduceApprover } from '../policy/approvers.ts';
 import { canonicalChange, policyColumns, policyOf } from '../policy/stored.ts';
 import { addServiceKey, discardServiceKey } from '../signer/index.ts';

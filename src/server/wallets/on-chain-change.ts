@@ -1,5 +1,5 @@
 // Runs inside the ledger's transaction, so a change and its events and notices are saved together.
-import { sum } from '../../core/amounts.ts';
+import { btc, sum } from '../../core/amounts.ts';
 import { accountById, type AccountRow } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
 import { recordEvents } from '../events/record.ts';
@@ -9,7 +9,6 @@ import { labelsOf } from '../labels/queries.ts';
 import type { WalletChange } from '../ledger/watcher.ts';
 import { notifyRoutine } from '../notices/digest.ts';
 import { alert, notify } from '../notices/notify.ts';
-import { btc } from '../notices/wording.ts';
 import { withdrawals } from '../withdrawals/queries.ts';
 import { reconcile } from '../withdrawals/reconcile.ts';
 import type { WalletRow } from './queries.ts';

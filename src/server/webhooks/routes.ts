@@ -8,7 +8,7 @@ import { requireSecondFactor } from '../factors/require.ts';
 import { endpoint } from '../http/endpoint.ts';
 import { notFound } from '../http/problems.ts';
 import type { Trx } from '../infra/database.ts';
-import { pageSize, seqCursor, toPage } from '../infra/paging.ts';
+import { pageBySeq } from '../infra/paging.ts';
 import { deleteSecret, storeSecret } from '../infra/secrets.ts';
 import { throttle } from '../infra/throttle.ts';
 import { alert } from '../notices/notify.ts';
@@ -140,11 +140,8 @@ export const webhookEndpoints = [
   endpoint(api.listDeliveries, async ({ ctx, caller, params, query }) => {
     const { id } = await ownedWebhook(ctx.db, caller.accountId, params.id);
     const rows = deliveries(ctx.db).where({ webhook_id: id });
-    const before = seqCursor(query);
-    if (before) rows.where('seq', '<', before);
     if (query.status) rows.where({ status: query.status });
-    const found = await rows.orderBy('seq', 'desc').limit(pageSize(query) + 1);
-    return toPage(found, query, (row) => row.seq, presentDelivery);
+    return pageBySeq(rows, query, presentDelivery);
   }),
 
   endpoint(api.replayDelivery, async ({ ctx, caller, params, transact }) => {

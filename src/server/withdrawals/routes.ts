@@ -5,7 +5,7 @@ import type { Context } from '../context.ts';
 import { requireSecondFactor } from '../factors/require.ts';
 import type { Caller } from '../http/caller.ts';
 import { endpoint } from '../http/endpoint.ts';
-import { pageSize, seqCursor, toPage } from '../infra/paging.ts';
+import { pageBySeq } from '../infra/paging.ts';
 import { ownedWallet, sealedWallet, walletById } from '../wallets/queries.ts';
 import { cosignWithdrawal } from './cosign.ts';
 import { draftWithdrawal, previewWithdrawal } from './draft.ts';
@@ -51,15 +51,8 @@ export const withdrawalEndpoints = [
   endpoint(api.listWithdrawals, async ({ ctx, caller, params, query }) => {
     const wallet = await ownedWallet(ctx.db, caller, params.id);
     const rows = briefWithdrawals(ctx.db, wallet.id);
-    const before = seqCursor(query);
-    if (before) rows.where('seq', '<', before);
     if (query.status) rows.whereIn('status', query.status === 'open' ? OPEN : [query.status]);
-    return toPage(
-      await rows.orderBy('seq', 'desc').limit(pageSize(query) + 1),
-      query,
-      (row) => row.seq,
-      summarise,
-    );
+    return pageBySeq(rows, query, summarise);
   }),
 
   endpoint(api.getWithdrawal, async ({ ctx, caller, params }) =>

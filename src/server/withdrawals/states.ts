@@ -4,7 +4,7 @@ import { actionById } from '../actions/queries.ts';
 import { endAction } from '../actions/schedule.ts';
 import type { Context } from '../context.ts';
 import { recordEvent } from '../events/record.ts';
-import type { Trx } from '../infra/database.ts';
+import type { Db, Trx } from '../infra/database.ts';
 import { UNSIGNED, withdrawals, type BriefWithdrawal, type WithdrawalRow } from './queries.ts';
 
 export function recordState(ctx: Context, trx: Trx, row: BriefWithdrawal) {
@@ -47,7 +47,7 @@ export async function endUnsigned(
   }
 }
 
-const overdue = (ctx: Context, db: Trx | Context['db']) =>
+const overdue = (ctx: Context, db: Db) =>
   withdrawals(db).whereIn('status', UNSIGNED).where('expires_at', '<=', ctx.clock.now());
 
 export async function expireDraftsOf(ctx: Context, trx: Trx, accountId: string) {

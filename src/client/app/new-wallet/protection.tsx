@@ -1,7 +1,7 @@
+import { readWait } from '../wallet/policy/typed.ts';
 import {
   DEFAULT_DAILY_LIMIT,
   DEFAULT_WAIT_HOURS,
-  policy as policySchema,
   type Policy,
   type PolicyChange,
 } from '../../../core/api/policy.ts';
@@ -47,9 +47,6 @@ export function policyOf({ preset, limit, approver, wait }: Protection): PolicyC
     : { dailyLimit: readAmount(limit), waitHours };
 }
 
-const isWait = (text: string) =>
-  /^\s*\d+\s*$/.test(text) && policySchema.shape.waitHours.safeParse(Number(text)).success;
-
 export function ProtectionFields({
   value,
   onChange,
@@ -93,7 +90,7 @@ export function ProtectionFields({
           end="hours"
           value={value.wait}
           onChange={(wait) => change({ wait })}
-          problem={value.wait && !isWait(value.wait) ? 'Give whole hours, from 0 to 720.' : undefined}
+          problem={value.wait ? readWait(value.wait).problem : undefined}
           hint="Your time to cancel a payment that needs approval, or a loosening of these rules."
         />
       </div>

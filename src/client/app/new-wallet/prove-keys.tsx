@@ -1,5 +1,5 @@
-import { base64 } from '@scure/base';
 import { useState } from 'react';
+import { savePsbt } from '../../ui/save-psbt.ts';
 import { MAX_PSBT_FILE_BYTES } from '../../../core/psbt-file.ts';
 import type { NewWallet } from '../../../sdk/new-wallet.ts';
 import { Button } from '../../ui/button.tsx';
@@ -7,15 +7,13 @@ import { FileField } from '../../ui/file-field.tsx';
 import { Exports } from '../../ui/keycard/exports.tsx';
 import { saveWalletFile } from '../../ui/keycard/save-wallet-file.ts';
 import { Card } from '../../ui/page.tsx';
-import { saveFile } from '../../ui/save-file.ts';
 import { Badge } from '../../ui/states.tsx';
 
 /** Each outside key signs the wallet's test transaction. */
 export function ProveKeys({ wallet }: { wallet: NewWallet }) {
   const [unproved, setUnproved] = useState(wallet.unproved);
   const { descriptor, file } = wallet;
-  const saveTest = () =>
-    saveFile('tercet-test.psbt', Uint8Array.from(base64.decode(wallet.testPsbt)), 'application/octet-stream');
+  const saveTest = () => savePsbt('tercet-test.psbt', wallet.testPsbt);
 
   return (
     <Card>

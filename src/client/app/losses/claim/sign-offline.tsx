@@ -1,4 +1,4 @@
-import { base64 } from '@scure/base';
+import { savePsbt } from '../../../ui/save-psbt.ts';
 import { MAX_PSBT_FILE_BYTES } from '../../../../core/psbt-file.ts';
 import type { Claim, DraftSweep, SignedSweep } from '../../../../sdk/claim.ts';
 import { Button } from '../../../ui/button.tsx';
@@ -7,7 +7,6 @@ import { SaveRecoveryPage } from '../../../ui/keycard/save-recovery-page.tsx';
 import { saveWalletFile } from '../../../ui/keycard/save-wallet-file.ts';
 import { Notice } from '../../../ui/notice.tsx';
 import { Card, Page } from '../../../ui/page.tsx';
-import { saveFile } from '../../../ui/save-file.ts';
 import { claimStep } from './steps.ts';
 import { SweepFacts } from './sweep-facts.tsx';
 
@@ -66,17 +65,7 @@ function Instructions({
         <li>
           Save these three files. The PSBT is the payment, not yet signed.
           <div className="row">
-            <Button
-              small
-              icon="download"
-              onClick={() =>
-                saveFile(
-                  'tercet-claim.psbt',
-                  Uint8Array.from(base64.decode(psbt)),
-                  'application/octet-stream',
-                )
-              }
-            >
+            <Button small icon="download" onClick={() => savePsbt('tercet-claim.psbt', psbt)}>
               Download PSBT
             </Button>
             <Button

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import { Link } from 'react-router';
+import { RECEIVE } from '../../../../core/names.ts';
 import type { ListedAddress } from '../../../../core/api/addresses.ts';
 import type { Wallet } from '../../../../sdk/wallet.ts';
 import { Amount } from '../../../ui/amount.tsx';
@@ -80,7 +81,7 @@ function Row({ address, branch, index, label, reference, payments, received, bal
         )}
       </div>
       <div className="row">
-        {payments > 0 && branch === 0 && (
+        {payments > 0 && branch === RECEIVE && (
           <Link
             className="button quiet small"
             aria-label={`Payments to address ${index}`}

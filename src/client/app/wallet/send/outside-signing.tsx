@@ -1,5 +1,5 @@
-import { base64 } from '@scure/base';
 import { useMemo, useState, type ReactNode } from 'react';
+import { savePsbt } from '../../../ui/save-psbt.ts';
 import { MAX_PSBT_FILE_BYTES } from '../../../../core/psbt-file.ts';
 import type { Payment } from '../../../../sdk/payment.ts';
 import { Button } from '../../../ui/button.tsx';
@@ -7,7 +7,6 @@ import { CopyButton } from '../../../ui/copy-button.tsx';
 import { Field } from '../../../ui/field.tsx';
 import { FileField } from '../../../ui/file-field.tsx';
 import { Form } from '../../../ui/form.tsx';
-import { saveFile } from '../../../ui/save-file.ts';
 
 interface UploadProps {
   onPsbt: (file: Uint8Array | string) => Promise<void>;
@@ -33,12 +32,7 @@ interface Props {
 
 export function OutsideSigning({ payment, onChange, secondary }: Props) {
   const psbt = useMemo(() => payment.psbt, [payment]);
-  const download = () =>
-    saveFile(
-      `tercet-${payment.id.slice(0, 8)}.psbt`,
-      base64.decode(psbt).slice(),
-      'application/octet-stream',
-    );
+  const download = () => savePsbt(`tercet-${payment.id.slice(0, 8)}.psbt`, psbt);
 
   async function take(file: Uint8Array | string) {
     payment.attach(file);

@@ -42,7 +42,7 @@ export function ReviewFacts({ review, children }: { review: Review; children?: R
         )}
         {children}
       </dl>
-      <details className="coins-spent">
+      <details>
         <summary className="small muted">It spends {counted(coins.length, 'coin')}</summary>
         <div className="well">
           <CoinList coins={coins} />
