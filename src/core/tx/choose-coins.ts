@@ -1,4 +1,3 @@
-import { sum } from '../amounts.ts';
 import type { Path } from '../descriptor.ts';
 
 /** What the payment costs, by its number of inputs. */
@@ -18,6 +17,8 @@ interface Group<Coin> {
 /** An address with more coins than this is spent in parts, or any payment from it would cost a fortune. */
 const MAX_GROUP_COINS = 20;
 const MAX_SEARCH_STEPS = 100_000;
+/** More coins than a transaction has room for. */
+const SHORTLIST = 2000;
 
 /** Picks coins that cover the payment, or nothing if the pool cannot. */
 export function chooseCoins<Coin extends Path & { amount: bigint }>(
@@ -25,42 +26,65 @@ export function chooseCoins<Coin extends Path & { amount: bigint }>(
   byAddress: boolean,
   costs: Costs,
 ): Coin[] | undefined {
-  const groups = (byAddress ? groupByAddress(pool) : pool.map((coin) => [coin]))
-    .map((coins) => ({ coins, total: sum(coins.map((coin) => coin.amount)) }))
-    .sort((a, b) => Number(b.total - a.total));
+  const groups = byAddress
+    ? groupByAddress(pool)
+    : pool.map((coin) => ({ coins: [coin], total: coin.amount }));
   const simple = bestSingle(groups, costs) ?? largestFirst(groups, costs);
   return simple && (withoutChange(groups, simple, costs) ?? simple).coins;
 }
 
-function groupByAddress<Coin extends Path & { amount: bigint }>(pool: Coin[]): Coin[][] {
-  const groups: Coin[][] = [];
-  const open = new Map<number, Coin[]>();
-  for (const coin of pool.toSorted((a, b) => Number(b.amount - a.amount))) {
+function groupByAddress<Coin extends Path & { amount: bigint }>(pool: Coin[]): Group<Coin>[] {
+  const byAddress = new Map<number, Coin[]>();
+  for (const coin of pool) {
     const address = coin.index * 2 + coin.branch;
-    let group = open.get(address);
-    if (!group || group.length === MAX_GROUP_COINS) {
-      group = [];
-      groups.push(group);
-      open.set(address, group);
+    const coins = byAddress.get(address);
+    if (coins) coins.push(coin);
+    else byAddress.set(address, [coin]);
+  }
+  const groups: Group<Coin>[] = [];
+  for (const held of byAddress.values()) {
+    const ordered = held.length > 1 ? largest(held, (coin) => coin.amount) : held;
+    for (let first = 0; first < ordered.length; first += MAX_GROUP_COINS) {
+      const coins = ordered.slice(first, first + MAX_GROUP_COINS);
+      groups.push({ coins, total: coins.reduce((total, coin) => total + coin.amount, 0n) });
     }
-    group.push(coin);
   }
   return groups;
 }
 
+const descending = (a: bigint, b: bigint) => (a > b ? -1 : a < b ? 1 : 0);
+
+/** The `SHORTLIST` largest, in order, without sorting them all. */
+function largest<Item>(items: Item[], sizeOf: (item: Item) => bigint): Item[] {
+  let best: Item[] = [];
+  let least = -1n;
+  const trimmed = () => best.sort((a, b) => descending(sizeOf(a), sizeOf(b))).slice(0, SHORTLIST);
+  for (const item of items) {
+    if (sizeOf(item) > least) best.push(item);
+    if (best.length < 2 * SHORTLIST) continue;
+    best = trimmed();
+    least = sizeOf(best.at(-1)!);
+  }
+  return trimmed();
+}
+
+const totalOf = (group: Group<unknown>) => group.total;
+
 /** Of the groups that suffice alone, the one with the fewest coins, and then the least money on show. */
 function bestSingle<Coin>(groups: Group<Coin>[], costs: Costs): Group<Coin> | undefined {
+  const needed = Array.from({ length: MAX_GROUP_COINS + 1 }, (_, inputs) => costs.needed(inputs));
   let best: Group<Coin> | undefined;
   for (const group of groups) {
     const inputs = group.coins.length;
-    if (inputs <= (best?.coins.length ?? inputs) && group.total >= costs.needed(inputs)) best = group;
+    if (group.total < needed[inputs]!) continue;
+    if (!best || (inputs - best.coins.length || descending(best.total, group.total)) < 0) best = group;
   }
   return best;
 }
 
 function largestFirst<Coin>(groups: Group<Coin>[], costs: Costs): Group<Coin> | undefined {
   const taken: Group<Coin> = { coins: [], total: 0n };
-  for (const { coins, total } of groups) {
+  for (const { coins, total } of largest(groups, totalOf)) {
     taken.coins.push(...coins);
     taken.total += total;
     if (taken.total >= costs.needed(taken.coins.length)) return taken;
@@ -80,7 +104,10 @@ function withoutChange<Coin>(
   const mostTotal = rival.total - rivalChange + costs.inputCost;
   const mostInputs = rival.coins.length + 1;
   const leastTotal = costs.needed(1);
-  const candidates = groups.filter((group) => group.total <= mostTotal);
+  const candidates = largest(
+    groups.filter((group) => group.total <= mostTotal),
+    totalOf,
+  );
   let steps = 0;
 
   function search(from: number, total: bigint, inputs: number): Group<Coin> | undefined {

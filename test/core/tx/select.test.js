@@ -177,6 +177,22 @@ test('every plan balances and pays the rate asked, and one is found whenever the
   fc.assert(property, { seed: 6, numRuns: 400 });
 });
 
+test.each([
+  ['many addresses', (at) => at],
+  ['one address', () => 0],
+])('the largest of 10,000 coins on %s are found wherever they lie', (_, indexOf) => {
+  const large = new Map([0, 3999, 4000, 7001, 9999].map((at) => [at, 1_000_000n + BigInt(at)]));
+  const held = Array.from({ length: 10_000 }, (_, at) => ({
+    index: indexOf(at),
+    amount: large.get(at) ?? BigInt(2000 + ((at * 7919) % 1000)),
+  }));
+  expect(chosen(held, 4_900_000n).slice(-5)).toEqual([...large.values()]);
+});
+
+test('a payment that takes thousands of coins is too large, not short of money', () => {
+  expect(codeOf(() => plan(Array(5000).fill(10_000n), 40_000_000n))).toBe('transaction_too_large');
+});
+
 test('a wallet of 100,000 coins gets a plan, though no set of them avoids change', () => {
   const held = Array.from({ length: 100_000 }, (_, at) => BigInt(10_000 * (1 + (at % 50))));
   const { coins, change } = plan(held, 5_005_000n, { satPerKvb: 100 });
