@@ -16,10 +16,11 @@ export async function startServing(settings: Settings) {
   const log = createLog(settings.TERCET_LOG_LEVEL);
   const ctx = contextOf(settings, await connectDatabase(settings.DATABASE_URL, SERVING), log);
   const metrics = startMetrics(ctx);
+  const mailer = mailerOf(settings);
   const service = await startService({
     ...ctx,
     electrumUrls: settings.ELECTRUM_URL,
-    mailer: mailerOf(settings),
+    mailer,
     middleware: [metrics.measure, healthRoutes(ctx)],
     proxies: settings.TERCET_PROXIES,
     requestsPerMinute: settings.TERCET_RATE_LIMIT,
@@ -40,6 +41,7 @@ export async function startServing(settings: Settings) {
     }, STOP_DEADLINE_MS).unref();
     await Promise.all([server.close(), metricsServer?.close()]);
     await service.stop();
+    mailer.close();
     await ctx.db.destroy();
     log.info('Stopped');
   };

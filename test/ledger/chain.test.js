@@ -1,3 +1,4 @@
+import { ask } from '../../src/server/infra/questions.ts';
 import { balanceOf, unspentCoins } from '../../src/server/ledger/coins.ts';
 import { eventually } from '../support/eventually.js';
 import { newOwner, strangerAddress } from '../support/owner.js';
@@ -64,12 +65,16 @@ test("change is our own only once the stranger's payment under it has confirmed"
     outsideSpend(wallet, await wallet.coins(), [[addressAt(wallet, 0, 1), 49_000]]).toHex(),
   );
   await service.settle();
-  expect(await balanceOf(service.db, wallet.id)).toEqual({ confirmed: 0n, pending: 49_000n, usable: 0n });
+  expect((await ask(service.db, balanceOf(wallet.id)))[0]).toEqual({
+    confirmed: 0n,
+    pending: 49_000n,
+    usable: 0n,
+  });
   await chain.mine(1, {
     transactions: [(await service.db('ledger_raw').where({ txid: deposit }).first()).raw],
   });
   await service.settle();
-  expect(await balanceOf(service.db, wallet.id)).toEqual({
+  expect((await ask(service.db, balanceOf(wallet.id)))[0]).toEqual({
     confirmed: 0n,
     pending: 49_000n,
     usable: 49_000n,

@@ -6,6 +6,7 @@ import { derive } from '../../src/core/descriptor.ts';
 import { startPracticeChain } from '../../src/practice/chain/index.ts';
 import { HOUR } from '../../src/server/infra/clock.ts';
 import { chainState as storedState } from '../../src/server/ledger/chain-state.ts';
+import { ask } from '../../src/server/infra/questions.ts';
 import { balanceOf } from '../../src/server/ledger/coins.ts';
 import { Lease } from '../../src/server/ledger/sync/lease.ts';
 import { WORK_RULES } from '../../src/server/ledger/sync/proofs.ts';
@@ -110,10 +111,16 @@ test.each([
     });
     try {
       await eventually(() => expect(asked).toBeGreaterThan(0));
-      expect(await balanceOf(service.db, wallet.id)).toMatchObject({ confirmed: 50_000n, pending: 0n });
+      expect((await ask(service.db, balanceOf(wallet.id)))[0]).toMatchObject({
+        confirmed: 50_000n,
+        pending: 0n,
+      });
       spare.down = false;
       await eventually(async () =>
-        expect(await balanceOf(service.db, wallet.id)).toMatchObject({ confirmed: 50_000n, pending: 7000n }),
+        expect((await ask(service.db, balanceOf(wallet.id)))[0]).toMatchObject({
+          confirmed: 50_000n,
+          pending: 7000n,
+        }),
       );
     } finally {
       proxy.tamper = {};

@@ -5,6 +5,7 @@ test("a mail server's word on one recipient is told apart from a fault that stop
   const server = new SMTPServer({
     disabledCommands: ['AUTH', 'STARTTLS'],
     disableReverseLookup: true,
+    closeTimeout: 100,
     onRcptTo({ address }, _session, done) {
       const responseCode = parseInt(address);
       done(responseCode === 250 ? null : Object.assign(new Error('No'), { responseCode }));

@@ -117,7 +117,8 @@ export async function checkClock(ctx: Context | undefined, tips: Tip[]): Promise
 export async function checkMail(settings: Settings, to?: string): Promise<Finding> {
   const mailer = mailerOf(settings);
   const mail = to && { to, subject: 'Tercet: test', text: `Mail from ${settings.PUBLIC_URL} arrives.` };
-  const outcome = await (mail ? mailer.send(mail) : mailer.verify()).catch(({ message }: Error) => {
+  const attempt = (mail ? mailer.send(mail) : mailer.verify()).finally(mailer.close);
+  const outcome = await attempt.catch(({ message }: Error) => {
     throw broken(
       `${message}. No wait starts until its notice is sent. Check host, port, user and password in SMTP_URL (write @ : / # in them as %40 %3A %2F %23), and TERCET_MAIL_FROM.`,
     );

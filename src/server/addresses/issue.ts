@@ -6,7 +6,8 @@ import { RECEIVE } from '../../core/names.ts';
 import type { Context } from '../context.ts';
 import type { Trx } from '../infra/database.ts';
 import { saveLabels } from '../labels/queries.ts';
-import { endOfGap, highestPaid, watchThrough } from '../ledger/addresses.ts';
+import { ask } from '../infra/questions.ts';
+import { gapOf, watchThrough } from '../ledger/addresses.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
 
 export const receiveAddress = (ctx: Context, wallet: WalletRow, index: number) => ({
@@ -21,10 +22,9 @@ export async function issueIndexes(
   wallet: WalletRow,
   count: number,
 ): Promise<number> {
-  const paid = await highestPaid(trx, wallet.id, RECEIVE);
-  const first = Math.max(wallet.next_receive_index, paid + 1);
+  const [{ highestPaid, end: highestAllowed }] = await ask(trx, gapOf(wallet.id, RECEIVE));
+  const first = Math.max(wallet.next_receive_index, highestPaid + 1);
   const last = first + count - 1;
-  const highestAllowed = await endOfGap(trx, wallet.id, RECEIVE);
   if (last > highestAllowed) {
     const available = Math.max(0, highestAllowed - first + 1);
     throw new TercetError(

@@ -3,7 +3,7 @@ import { createConsolidation } from '../../core/api/fees.ts';
 import { listCoins } from '../../core/api/ledger.ts';
 import { planConsolidation } from '../../core/tx/consolidate.ts';
 import { endpoint } from '../http/endpoint.ts';
-import { descriptorOf, ownedWallet, sealedWallet } from '../wallets/queries.ts';
+import { descriptorOf, ownedWalletId, sealedWallet } from '../wallets/queries.ts';
 import { freeCoins } from '../withdrawals/availability.ts';
 import { namedCoins, psbtFor } from '../withdrawals/build.ts';
 import { draftWithdrawal } from '../withdrawals/draft.ts';
@@ -14,7 +14,7 @@ import { pageOfCoins } from './list.ts';
 
 export const coinEndpoints = [
   endpoint(listCoins, async ({ ctx, caller, params, query }) =>
-    pageOfCoins(ctx.db, (await ownedWallet(ctx.db, caller, params.id)).id, query),
+    pageOfCoins(ctx.db, await ownedWalletId(ctx.db, caller, params.id), query),
   ),
 
   endpoint(createConsolidation, ({ ctx, caller, params, body: { feeRate, coins, ...options }, transact }) =>

@@ -1,5 +1,6 @@
 import type { Context } from '../context.ts';
 import type { Trx } from '../infra/database.ts';
+import { prepared } from '../infra/prepared.ts';
 
 export interface EventRow {
   account_id: string;
@@ -30,7 +31,8 @@ export async function recordEvents(
   events: Omit<NewEvent, 'accountId'>[],
 ) {
   if (events.length === 0) return;
-  const { rowCount: queued } = await trx.raw<{ rowCount: number }>(
+  const queued = await prepared(
+    trx,
     `with numbered as (update accounts set event_seq = event_seq + :count where id = :accountId returning event_seq),
      recorded as (
        insert into events (account_id, seq, id, wallet_id, type, data, created_at)
@@ -42,10 +44,11 @@ export async function recordEvents(
      select w.id, e.id, e.type, :now, :now from recorded e, webhooks w
      where w.account_id = :accountId and (w.wallet_id is null or w.wallet_id = e.wallet_id)
        and split_part(e.type, '.', 1) = any(w.topics)
-     order by e.seq for key share of w`,
+     order by e.seq for key share of w
+     returning true`,
     { accountId, count: events.length, events: JSON.stringify(events), now: ctx.clock.now() },
   );
-  if (queued > 0) ctx.jobs.wakeAfter(trx, 'webhooks');
+  if (queued.length > 0) ctx.jobs.wakeAfter(trx, 'webhooks');
 }
 
 export const recordEvent = (ctx: Context, trx: Trx, { accountId, ...event }: NewEvent) =>

@@ -8,9 +8,9 @@ import { notFound } from '../http/problems.ts';
 import type { Db } from '../infra/database.ts';
 import { labelsOf } from '../labels/queries.ts';
 import { findCoins, rawTransactions } from '../ledger/coins.ts';
-import { select, type AddressRow } from '../ledger/rows.ts';
+import { select, type AddressRow, type TransactionRow } from '../ledger/rows.ts';
 import { inputsOf } from '../ledger/sync/reconcile.ts';
-import { ENTRY_COLUMNS, toEntries, type EntryRow } from './entries.ts';
+import { ENTRY_COLUMNS, toEntry, type EntryRow } from './entries.ts';
 
 export async function transactionDetail(
   ctx: Context,
@@ -18,18 +18,17 @@ export async function transactionDetail(
   txid: string,
 ): Promise<TransactionDetail> {
   const { db } = ctx;
-  const [row] = await select<EntryRow>(
+  const [row] = await select<EntryRow & Pick<TransactionRow, 'vsize' | 'coinbase'>>(
     db,
-    `select ${ENTRY_COLUMNS} from ledger_transactions t where wallet_id = ? and txid = ?`,
-    [walletId, txid],
+    `select ${ENTRY_COLUMNS}, vsize, coinbase from ledger_transactions t where wallet_id = :walletId and txid = :txid`,
+    { walletId, txid },
   );
   if (!row) throw notFound('transaction');
-  const [entry] = await toEntries(db, walletId, [row]);
   const tx = Transaction.fromBuffer((await rawTransactions(db, [txid])).get(txid)!);
   const inputs = inputsOf(tx);
   const spent = await findCoins(db, walletId, inputs);
   return {
-    ...entry!,
+    ...toEntry(row),
     vsize: row.vsize,
     coinbase: row.coinbase,
     replacedBy: row.status === 'reversed' ? await spenderOfAny(db, walletId, inputs) : null,

@@ -1,48 +1,49 @@
 // Each filter has an index in the history's order, so a page costs the same however long the history is.
 import type { listHistory } from '../../core/api/ledger.ts';
 import type { QueryOf } from '../../core/api/route.ts';
-import { TercetError } from '../../core/errors.ts';
 import type { Context } from '../context.ts';
-import { pageSize, toPage } from '../infra/paging.ts';
-import { ENTRY_COLUMNS, toEntries, type EntryRow } from './entries.ts';
+import { badCursor, pageSize, toPage, UNSEEN_LIMIT } from '../infra/paging.ts';
+import { prepared } from '../infra/prepared.ts';
+import { select } from '../ledger/rows.ts';
+import { ENTRY_COLUMNS, toEntry, type EntryRow } from './entries.ts';
 import { SEARCH_RESULTS, searchTerms } from './search.ts';
 
+type Query = QueryOf<typeof listHistory>;
+type ListedRow = EntryRow & { cursor: string };
+
+const FILTERS = {
+  direction: "(amount < 0) = (:direction = 'out')",
+  status: 'status = :status',
+  from: 'seen_at >= :from',
+  to: 'seen_at < :to',
+  cursor: "(seen_at, seq) < (timestamptz 'epoch' + :microseconds * interval '1 microsecond', :seq)",
+};
+
+const NEWEST_FIRST = 'order by seen_at desc, seq desc';
+
+const pageSql = (table: string, conditions: string[]) => `
+  select ${ENTRY_COLUMNS}, (extract(epoch from seen_at) * 1000000)::bigint || '-' || seq as cursor
+  from (select * from ${table} where ${['wallet_id = :walletId', ...conditions].join(' and ')}
+        ${NEWEST_FIRST} ${UNSEEN_LIMIT}) t ${NEWEST_FIRST}`;
+
 function readCursor(cursor: string) {
-  const match = /^(\d{1,16})-(\d{1,18})$/.exec(cursor);
-  if (match) return match.slice(1);
-  throw new TercetError('invalid_request', 'cursor: pass back the `nextCursor` of the page before.');
+  const [, microseconds, seq] = /^(\d{1,16})-(\d{1,18})$/.exec(cursor) ?? [];
+  if (!microseconds || !seq) throw badCursor();
+  return { microseconds, seq };
 }
 
-export async function historyPage(ctx: Context, walletId: string, query: QueryOf<typeof listHistory>) {
-  const { db } = ctx;
-  const { search, direction, status, from, to, cursor } = query;
-  const newestFirst = 'seen_at desc, seq desc';
-  const chosen = db
-    .from(search ? db.raw(SEARCH_RESULTS, await searchTerms(ctx, walletId, search)) : 'ledger_transactions')
-    .where({ wallet_id: walletId })
-    .orderByRaw(newestFirst)
-    .limit(pageSize(query) + 1);
-  if (direction) chosen.whereRaw('(amount < 0) = ?', [direction === 'out']);
-  if (status) chosen.where({ status });
-  if (from) chosen.where('seen_at', '>=', from);
-  if (to) chosen.where('seen_at', '<', to);
-  if (cursor !== undefined) {
-    const position = "(timestamptz 'epoch' + ? * interval '1 microsecond', ?)";
-    chosen.whereRaw(`(seen_at, seq) < ${position}`, readCursor(cursor));
+async function rowsOf(ctx: Context, walletId: string, { search, ...query }: Query): Promise<ListedRow[]> {
+  const conditions = Object.entries(FILTERS).flatMap(([name, sql]) => (name in query ? sql : []));
+  const position = query.cursor === undefined ? {} : readCursor(query.cursor);
+  const values = { ...query, ...position, walletId, limit: pageSize(query) + 1 };
+  if (search) {
+    const terms = await searchTerms(ctx, walletId, search);
+    return select(ctx.db, pageSql(SEARCH_RESULTS, conditions), { ...values, ...terms });
   }
-  const page = db.from(chosen.as('t')).select<EntryRow[]>(db.raw(ENTRY_COLUMNS)).orderByRaw(newestFirst);
-  const rows = !search
-    ? await page
-    : await db.transaction(async (trx) => {
-        // Postgres overrates a search's cost, and would spend far longer compiling it than running it.
-        await trx.raw('set local jit = off');
-        return page.transacting(trx);
-      });
-  const { items, nextCursor } = toPage(
-    rows,
-    query,
-    (row) => row.cursor,
-    (row) => row,
-  );
-  return { items: await toEntries(db, walletId, items), nextCursor };
+  // Which index suits a filter depends on its value, so only the plain first page keeps its plan.
+  const run = conditions.length === 0 ? prepared : select;
+  return run(ctx.db, pageSql('ledger_transactions', conditions), values);
 }
+
+export const historyPage = async (ctx: Context, walletId: string, query: Query) =>
+  toPage(await rowsOf(ctx, walletId, query), query, (row) => row.cursor, toEntry);

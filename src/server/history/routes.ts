@@ -1,33 +1,41 @@
 import { getTransaction, listBalances, listHistory } from '../../core/api/ledger.ts';
-import { derive } from '../../core/descriptor.ts';
+import { derive, type Path } from '../../core/descriptor.ts';
+import type { Context } from '../context.ts';
 import { endpoint } from '../http/endpoint.ts';
-import type { AddressRow } from '../ledger/rows.ts';
-import { descriptorOf, ownedWallet } from '../wallets/queries.ts';
+import { prepared } from '../infra/prepared.ts';
+import { descriptorOf, ownedWalletId, walletById } from '../wallets/queries.ts';
 import { balancesOf } from './balances.ts';
 import { transactionDetail } from './detail.ts';
 import { historyPage } from './list.ts';
 
 const MAX_UNREADABLE_SHOWN = 20;
 
+async function unreadableAddresses(ctx: Context, walletId: string) {
+  const paths = await prepared<Path>(
+    ctx.db,
+    `select branch, index from ledger_addresses where wallet_id = :walletId and unreadable
+     limit ${MAX_UNREADABLE_SHOWN}`,
+    { walletId },
+  );
+  if (paths.length === 0) return [];
+  const descriptor = descriptorOf(ctx, await walletById(ctx.db, walletId));
+  return paths.map(({ branch, index }) => derive(descriptor, branch, index).address);
+}
+
 export const historyEndpoints = [
   endpoint(listHistory, async ({ ctx, caller, params, query }) => {
-    const wallet = await ownedWallet(ctx.db, caller, params.id);
-    const unreadable = await ctx
-      .db<AddressRow>('ledger_addresses')
-      .whereRaw('wallet_id = ? and unreadable', [wallet.id])
-      .limit(MAX_UNREADABLE_SHOWN);
-    const addressAt = ({ branch, index }: AddressRow) =>
-      derive(descriptorOf(ctx, wallet), branch, index).address;
-    return { ...(await historyPage(ctx, wallet.id, query)), unreadableAddresses: unreadable.map(addressAt) };
+    const walletId = await ownedWalletId(ctx.db, caller, params.id);
+    return {
+      ...(await historyPage(ctx, walletId, query)),
+      unreadableAddresses: await unreadableAddresses(ctx, walletId),
+    };
   }),
 
-  endpoint(getTransaction, async ({ ctx, caller, params }) => {
-    const wallet = await ownedWallet(ctx.db, caller, params.id);
-    return transactionDetail(ctx, wallet.id, params.txid.toLowerCase());
-  }),
+  endpoint(getTransaction, async ({ ctx, caller, params }) =>
+    transactionDetail(ctx, await ownedWalletId(ctx.db, caller, params.id), params.txid.toLowerCase()),
+  ),
 
-  endpoint(listBalances, async ({ ctx, caller, params, query }) => {
-    const wallet = await ownedWallet(ctx.db, caller, params.id);
-    return { items: await balancesOf(ctx.db, wallet.id, query) };
-  }),
+  endpoint(listBalances, async ({ ctx, caller, params, query }) => ({
+    items: await balancesOf(ctx.db, await ownedWalletId(ctx.db, caller, params.id), query),
+  })),
 ];

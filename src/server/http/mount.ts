@@ -1,6 +1,6 @@
 // Every API request takes this one path, so no route can miss its access rule or its schemas.
 import { Router, type Request, type Response } from 'express';
-import * as z from 'zod';
+import type * as z from 'zod';
 import { paramNames, paramSchema } from '../../core/api/path-params.ts';
 import type { Route } from '../../core/api/route.ts';
 import { TercetError } from '../../core/errors.ts';
@@ -12,23 +12,25 @@ import type { Trx } from '../infra/database.ts';
 import { admit } from './admit.ts';
 import { readJsonBody } from './body.ts';
 import type { Caller } from './caller.ts';
+import { encode } from './encoder.ts';
 import type { Endpoint } from './endpoint.ts';
 import { idempotencyOf } from './idempotency.ts';
 import { Intake, type Reserve } from './intake.ts';
 import { notFound } from './problems.ts';
-import { countRequest } from './rate-limit.ts';
+import { RateLimit } from './rate-limit.ts';
 
 export function mountEndpoints(ctx: Context, endpoints: Endpoint[]): Router {
   const router = Router();
   const intake = new Intake();
+  const rateLimit = new RateLimit(ctx);
   for (const endpoint of endpoints) {
     router[endpoint.route.method](endpoint.route.path, async (req, res) => {
       res.set('Cache-Control', 'no-store');
       const caller = await admit(ctx, endpoint.route, req).catch(async (refusal: unknown) => {
-        await countRequest(ctx, req);
+        await rateLimit.count(req);
         throw refusal;
       });
-      await countRequest(ctx, req, caller);
+      await rateLimit.count(req, caller);
       await intake.during(caller?.accountId ?? 'public', (reserve) =>
         serve(endpoint, { ctx, req, res, caller }, reserve),
       );
@@ -54,7 +56,7 @@ async function serve({ route, handle }: Endpoint, admitted: Admitted, reserve: R
   const body = route.body && validated(route.body, await readJsonBody(route, req, reserve));
 
   const fingerprint = () => fingerprintOf(req, body);
-  const encode = (answer: unknown) => route.response && z.encode(route.response, answer);
+  const encoded = (answer: unknown) => route.response && encode(route.response, answer);
   const idempotency = idempotencyOf(ctx, route, caller, req, fingerprint);
   const saved = await idempotency?.find();
   if (saved) return send(route, res.set('Idempotent-Replayed', 'true'), saved.answer);
@@ -63,13 +65,13 @@ async function serve({ route, handle }: Endpoint, admitted: Admitted, reserve: R
     ctx.db.transaction(async (trx) => {
       await idempotency?.begin(trx);
       const answer = await work(trx);
-      await idempotency?.save(trx, encode(answer));
+      await idempotency?.save(trx, encoded(answer));
       return answer;
     });
   const transact = (work: (trx: Trx, account: AccountRow) => Promise<unknown>) =>
     commit(async (trx) => work(trx, await lockAccount(trx, caller!.accountId)));
   const call = { ...admitted, params, query, body, fingerprint, commit, transact };
-  send(route, res, encode(await handle(call as never)));
+  send(route, res, encoded(await handle(call as never)));
 }
 
 function readParam(req: Request, name: string): string {

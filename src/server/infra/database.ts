@@ -1,22 +1,32 @@
 import { readdir, readFile } from 'node:fs/promises';
 import knex, { type Knex } from 'knex';
-import type { ClientConfig } from 'pg';
+import type { Client, ClientConfig } from 'pg';
 import { TercetError } from '../../core/errors.ts';
 import { packageFile } from './package-files.ts';
 
 export type Trx = Knex.Transaction;
 export type Db = Knex | Trx;
 
+/** Postgres overrates what a page or a search costs, and would spend far longer compiling it than running it. */
+const turnOffJit = (connection: Client, done: (error: Error | null) => void) =>
+  connection.query('set jit = off', done);
+
 export function openDatabase(url: string, poolSize: number, session: ClientConfig = {}): Knex {
   return knex({
     client: 'pg',
     connection: { connectionString: url, keepAlive: true, ...session } as Knex.PgConnectionConfig,
-    pool: { min: 1, max: poolSize },
+    pool: { min: 1, max: poolSize, afterCreate: turnOffJit },
     // Otherwise a failed query's values are pasted into its error, and from there into the log.
     compileSqlOnError: false,
     // Knex prints to the console what it also throws.
     log: { warn() {}, error() {} },
   });
+}
+
+/** Sends statements that have not been awaited as one. None sees another's rows, so give each its own table. */
+export async function writeTogether(db: Db, ...writes: (Knex.Raw | Knex.QueryBuilder | undefined)[]) {
+  const present = writes.filter((write) => write !== undefined);
+  await db.raw(`with ${present.map((_, at) => `w${at} as (?)`).join(', ')} select`, present);
 }
 
 const migrationSource: Knex.MigrationSource<string> = {

@@ -20,9 +20,13 @@ export class Jobs {
   }
 
   /** Spares the job its polling interval. Other instances find the row by themselves. */
+  wake(name: string) {
+    this.#loops.get(name)?.wake();
+  }
+
   wakeAfter(trx: Trx, name: string) {
     trx.executionPromise.then(
-      () => this.#loops.get(name)?.wake(),
+      () => this.wake(name),
       () => {},
     );
   }
@@ -37,7 +41,7 @@ export class Jobs {
   }
 }
 
-/** Takes due rows for `leaseMs`. If this process dies, they simply come due again. */
+/** Takes due rows, oldest first, for `leaseMs`. If this process dies, they simply come due again. */
 export async function claimDue<Row>(
   ctx: Context,
   table: string,
@@ -47,9 +51,11 @@ export async function claimDue<Row>(
   const now = ctx.clock.now();
   const { rows } = await ctx.db.raw<{ rows: Row[] }>(
     `with due as materialized (
-       select id from :table: where due_at <= :now order by due_at limit :most for update skip locked)
-     update :table: job set due_at = :until, attempts = attempts + 1
-     from due where job.id = due.id returning job.*`,
+       select id, due_at from :table: where due_at <= :now order by due_at limit :most for update skip locked),
+     claimed as (
+       update :table: job set due_at = :until, attempts = attempts + 1
+       from due where job.id = due.id returning job.*)
+     select claimed.* from claimed join due using (id) order by due.due_at`,
     { table, now, most, until: after(now, leaseMs) },
   );
   return rows;

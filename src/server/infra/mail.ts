@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Context } from '../context.ts';
 import { after, DAY, MINUTE } from './clock.ts';
-import type { Trx } from './database.ts';
+import { writeTogether, type Trx } from './database.ts';
 import { claimDue, retryTime } from './jobs.ts';
 import { deleteSecret, readSecret, storeSecret } from './secrets.ts';
 
@@ -20,6 +20,9 @@ type Outcome = 'sent' | 'refused' | 'deferred';
 
 /** Then it counts as refused, so that one dead mailbox cannot hold up a wait for ever. */
 const LONGEST_DEFERRAL = 3 * DAY;
+
+/** Some providers allow a sender no more connections. */
+export const MAILS_AT_ONCE = 3;
 
 // Mail carries links that act, so it is encrypted until it is sent and forgotten afterwards.
 const label = (id: string) => ({ name: `mail/${id}` });
@@ -43,15 +46,18 @@ interface MailRow {
 /** Stops at the first failure: while the mail server is down, the rest would fail too. */
 export async function sendDueMail(ctx: Context, mailer: Mailer) {
   for (;;) {
-    const [row] = await claimDue<MailRow>(ctx, 'mails', MINUTE, 1);
-    if (!row || !(await deliver(ctx, mailer, row))) return;
+    const rows = await claimDue<MailRow>(ctx, 'mails', MINUTE, MAILS_AT_ONCE);
+    const stored = await Promise.all(rows.map(({ id }) => readSecret(ctx, ctx.db, label(id))));
+    // Without its text, another instance has just sent it.
+    const handled = await Promise.all(
+      rows.map((row, at) => !stored[at] || deliver(ctx, mailer, row, stored[at])),
+    );
+    if (rows.length === 0 || handled.includes(false)) return;
   }
 }
 
-async function deliver(ctx: Context, mailer: Mailer, row: MailRow): Promise<boolean> {
+async function deliver(ctx: Context, mailer: Mailer, row: MailRow, stored: Buffer): Promise<boolean> {
   const { id, topic, attempts } = row;
-  const stored = await readSecret(ctx, ctx.db, label(id));
-  if (!stored) return true; // Another instance has just sent it.
   const unsent = ctx.db('mails').where({ id }).whereNotNull('due_at');
   let outcome: Outcome;
   try {
@@ -71,12 +77,11 @@ async function deliver(ctx: Context, mailer: Mailer, row: MailRow): Promise<bool
     return true;
   }
   if (outcome !== 'sent') ctx.log.warn({ mailId: id }, 'The mail server refused a recipient for good');
-  await ctx.db.transaction(async (trx) => {
-    await trx('mails')
-      .where({ id })
-      .update({ due_at: null, sent_at: outcome === 'sent' ? now : null });
-    await deleteSecret(trx, label(id));
-    if (topic) ctx.jobs.wakeAfter(trx, 'actions');
-  });
+  const done = ctx
+    .db('mails')
+    .where({ id })
+    .update({ due_at: null, sent_at: outcome === 'sent' ? now : null });
+  await writeTogether(ctx.db, done, deleteSecret(ctx.db, label(id)));
+  if (topic) ctx.jobs.wake('actions');
   return true;
 }

@@ -8,10 +8,16 @@ export interface PageQuery {
 
 export const pageSize = (query: PageQuery) => query.limit ?? 50;
 
+/** A limit that the planner cannot see makes it walk the index, even when it takes a large wallet for a small one. */
+export const UNSEEN_LIMIT = 'limit (select cast(:limit as int))';
+
+export const badCursor = () =>
+  new TercetError('invalid_request', 'cursor: pass back the `nextCursor` of the page before.');
+
 /** Reads a cursor that is a row's sequence number. */
 export function seqCursor({ cursor }: PageQuery): string | undefined {
   if (cursor === undefined || /^\d{1,18}$/.test(cursor)) return cursor;
-  throw new TercetError('invalid_request', 'cursor: pass back the `nextCursor` of the page before.');
+  throw badCursor();
 }
 
 /** `rows` is fetched with one row more than the page holds, which tells whether another page follows. */

@@ -36,6 +36,5 @@ export async function readSecret(ctx: Context, db: Db, label: SecretLabel): Prom
   return row && ctx.masterKeys.decrypt(row.ciphertext, associatedData(label));
 }
 
-export async function deleteSecret(db: Db, label: SecretLabel) {
-  await db('secrets').where({ name: label.name }).delete();
-}
+export const deleteSecret = (db: Db, label: SecretLabel) =>
+  db('secrets').where({ name: label.name }).delete();

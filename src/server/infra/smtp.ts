@@ -1,17 +1,29 @@
 import { createTransport } from 'nodemailer';
-import type { Mailer } from './mail.ts';
+import { MAILS_AT_ONCE, type Mailer } from './mail.ts';
 
 const DEADLINE_MS = 15_000;
 
-export function smtpMailer(url: string, from: string): Mailer & { verify(): Promise<true> } {
+interface SmtpMailer extends Mailer {
+  verify(): Promise<true>;
+  /** Ends the connections that are kept for the next mail. */
+  close(): void;
+}
+
+export function smtpMailer(url: string, from: string): SmtpMailer {
   const transport = createTransport({
     url,
+    pool: true,
+    maxConnections: MAILS_AT_ONCE,
+    idleTimeout: DEADLINE_MS / 2,
+    // Once, for a connection that the server closed while it lay idle.
+    maxRequeues: 1,
     connectionTimeout: DEADLINE_MS,
     greetingTimeout: DEADLINE_MS,
     socketTimeout: DEADLINE_MS,
   });
   return {
     verify: () => transport.verify(),
+    close: () => transport.close(),
     async send({ to, subject, text }) {
       try {
         await transport.sendMail({ from, to: { name: '', address: to }, subject, text });

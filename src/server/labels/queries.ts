@@ -1,4 +1,5 @@
 import type { Db } from '../infra/database.ts';
+import { prepared } from '../infra/prepared.ts';
 import { insertAll, overwrite } from '../ledger/rows.ts';
 import { wordsOf } from './words.ts';
 
@@ -21,18 +22,24 @@ export const labels = (db: Db, walletId: string) => db<LabelRow>('labels').where
 
 type LabelType = LabelRow['type'];
 
-/** By ref, whose form differs from type to type. Those with nothing written down are absent. */
-export async function labelsOf(db: Db, walletId: string, types: LabelType | LabelType[], refs: string[]) {
+/** By ref. Those with nothing written down are absent. */
+export async function labelsOf(db: Db, walletId: string, type: LabelType, refs: string[]) {
   const query = labels(db, walletId)
-    .whereRaw('type = any(?) and ref = any(?)', [[types].flat(), refs])
+    .whereRaw('type = ? and ref = any(?)', [type, refs])
     .select('ref', 'label', 'spendable', 'reference');
   const rows = refs.length > 0 ? await query : [];
   return new Map(rows.map((row) => [row.ref, row]));
 }
 
-/** As `txid:vout`, spent ones too. */
+/** SQL for one column of what `:walletId` has written down about `ref`, itself SQL. */
+export const noted = (column: 'label' | 'spendable', type: LabelType, ref: string) =>
+  `(select ${column} from labels where wallet_id = :walletId and type = '${type}' and ref = ${ref})`;
+
+/** SQL for the frozen coins of `:walletId` as `txid:vout`, spent ones too. */
+export const FROZEN_COINS = 'select ref from labels where wallet_id = :walletId and not spendable';
+
 export const frozenCoins = async (db: Db, walletId: string) =>
-  new Set<string>(await labels(db, walletId).whereRaw('not spendable').pluck('ref'));
+  new Set((await prepared<{ ref: string }>(db, FROZEN_COINS, { walletId })).map(({ ref }) => ref));
 
 /** Of several changes to one thing, the last stands. Needs the account's lock. */
 export async function saveLabels(db: Db, walletId: string, changes: LabelChange[]): Promise<void> {

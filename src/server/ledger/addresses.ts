@@ -1,36 +1,48 @@
-import type { Knex } from 'knex';
 import { derive } from '../../core/descriptor.ts';
 import { GAP, MAX_INDEX } from '../../core/limits.ts';
 import type { Branch } from '../../core/names.ts';
 import { scripthashOf } from '../../electrum/hashes.ts';
 import type { Context } from '../context.ts';
 import type { Db, Trx } from '../infra/database.ts';
+import { prepared } from '../infra/prepared.ts';
+import { ask, type Question } from '../infra/questions.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
 import { insertAll, type AddressRow } from './rows.ts';
 
 /** The gap that other wallets keep to, so that what they do with the same descriptor is seen here. */
 export const LOOK_AHEAD = 20;
 
-async function highestIndex(rows: Knex.QueryBuilder, walletId: string, branch: Branch): Promise<number> {
-  const row = await rows.where({ wallet_id: walletId, branch }).max({ index: 'index' }).first();
-  return (row?.index as number | null) ?? -1;
+const highestIndex = (table: string, condition = '') =>
+  `coalesce((select index from ${table} where wallet_id = :walletId and branch = :branch ${condition}
+             order by index desc limit 1), -1)`;
+
+export interface Gap {
+  /** -1 when no address on the branch has been paid. */
+  highestPaid: number;
+  /**
+   * The last index that a recovery scan is sure to reach. An unconfirmed payment does not move it: replacing one
+   * again and again could otherwise walk the money out of reach.
+   */
+  end: number;
 }
 
-/** -1 when no address on the branch has been paid. */
-export const highestPaid = (db: Db, walletId: string, branch: Branch) =>
-  highestIndex(db('ledger_coins'), walletId, branch);
+export const gapOf = (walletId: string, branch: Branch): Question<Gap> => ({
+  sql: `select ${highestIndex('ledger_coins')} as paid,
+          ${highestIndex('ledger_coins', 'and height is not null')} as proved`,
+  values: { walletId, branch },
+  answer: ({ paid, proved }: Record<'paid' | 'proved', number>) => ({
+    highestPaid: paid,
+    end: Math.min(proved + GAP, MAX_INDEX),
+  }),
+});
 
-/**
- * The last index that a recovery scan is sure to reach. An unconfirmed payment does not move it: replacing one
- * again and again could otherwise walk the money out of reach.
- */
-export async function endOfGap(db: Db, walletId: string, branch: Branch): Promise<number> {
-  const confirmed = await highestIndex(db('ledger_coins').whereNotNull('height'), walletId, branch);
-  return Math.min(confirmed + GAP, MAX_INDEX);
+export const highestPaid = async (db: Db, walletId: string, branch: Branch) =>
+  (await ask(db, gapOf(walletId, branch)))[0].highestPaid;
+
+export async function highestWatched(db: Db, walletId: string, branch: Branch): Promise<number> {
+  const sql = `select ${highestIndex('ledger_addresses')} as index`;
+  return (await prepared<{ index: number }>(db, sql, { walletId, branch }))[0]!.index;
 }
-
-export const highestWatched = (db: Db, walletId: string, branch: Branch) =>
-  highestIndex(db('ledger_addresses'), walletId, branch);
 
 /** Watches 0..index and a look-ahead, and gives the addresses that this added. Needs the account lock. */
 export async function watchThrough(

@@ -1,5 +1,5 @@
 import type { Db } from '../infra/database.ts';
-import { select } from './rows.ts';
+import { ask, type Question } from '../infra/questions.ts';
 
 export interface FeeEstimate {
   blocks: number;
@@ -17,12 +17,11 @@ export interface ChainState {
 
 export const TIP_HEIGHT = '(select max(height) from ledger_blocks)';
 
-export async function chainState(db: Db): Promise<ChainState> {
-  const [state] = await select<ChainState>(
-    db,
-    `select ${TIP_HEIGHT} as height, connected and lease_until > clock_timestamp() as connected,
-       synced_at as "syncedAt", min_sat_per_kvb as "minSatPerKvb", estimates
-     from ledger_state`,
-  );
-  return state!;
-}
+export const CHAIN_STATE: Question<ChainState> = {
+  sql: `select ${TIP_HEIGHT} as height, connected and lease_until > clock_timestamp() as connected,
+          synced_at as "syncedAt", min_sat_per_kvb as "minSatPerKvb", estimates
+        from ledger_state`,
+  answer: (state: ChainState) => state,
+};
+
+export const chainState = async (db: Db) => (await ask(db, CHAIN_STATE))[0];

@@ -74,22 +74,22 @@ export async function rawTransactions(db: Db, txids: string[]): Promise<Map<stri
   return new Map(rows.map(({ txid, raw }) => [txid, raw]));
 }
 
-export async function balanceOf(db: Db, walletId: string) {
-  const [row] = await select<Record<'confirmed' | 'unconfirmed' | 'own_change' | 'immature', string>>(
-    db,
-    `select b.*, (select coalesce(sum(amount), 0) from ledger_coins c
-                  where c.wallet_id = b.wallet_id and c.spent_by is null and ${IMMATURE}) as immature
-     from ledger_balances b where wallet_id = ?`,
-    [walletId],
-  );
-  if (!row) return { confirmed: 0n, pending: 0n, usable: 0n };
-  const confirmed = BigInt(row.confirmed) - BigInt(row.immature);
-  return {
-    confirmed,
-    pending: BigInt(row.unconfirmed) + BigInt(row.immature),
-    usable: confirmed + BigInt(row.own_change),
-  };
-}
+export const balanceOf = (walletId: string) => ({
+  sql: `select coalesce(sum(confirmed), 0) as mined, coalesce(sum(unconfirmed), 0) as unconfirmed,
+          coalesce(sum(own_change), 0) as own_change,
+          (select coalesce(sum(amount), 0) from ledger_coins c
+           where wallet_id = :walletId and spent_by is null and ${IMMATURE}) as immature
+        from ledger_balances where wallet_id = :walletId`,
+  values: { walletId },
+  answer(row: Record<'mined' | 'unconfirmed' | 'own_change' | 'immature', string>) {
+    const confirmed = BigInt(row.mined) - BigInt(row.immature);
+    return {
+      confirmed,
+      pending: BigInt(row.unconfirmed) + BigInt(row.immature),
+      usable: confirmed + BigInt(row.own_change),
+    };
+  },
+});
 
 /** The transaction, under whichever txid, that carries out a withdrawal and is not reversed. */
 export async function findSpend(db: Db, walletId: string, intentId: string) {

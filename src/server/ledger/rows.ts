@@ -44,15 +44,13 @@ export interface CoinRow {
 export const select = async <Row>(db: Db, sql: string, bindings: Parameters<Db['raw']>[1] = []) =>
   (await db.raw<{ rows: Row[] }>(sql, bindings)).rows;
 
-/** One statement with one parameter, however many rows. They are numbered in the order given. */
-export async function insertAll(db: Db, table: string, rows: object[], onConflict = ''): Promise<void> {
-  if (!rows[0]) return;
-  const columns = Object.keys(rows[0]);
-  await db.raw(
+/** One statement with one parameter, however many rows, and none for no rows. They are numbered in the order given. */
+export const insertAll = (db: Db, table: string, rows: object[], onConflict = '') =>
+  rows[0] &&
+  db.raw(
     `insert into :table: (:columns:) select :columns: from json_populate_recordset(cast(null as :table:), :rows) ${onConflict}`,
-    { table, columns, rows: JSON.stringify(rows) },
+    { table, columns: Object.keys(rows[0]), rows: JSON.stringify(rows) },
   );
-}
 
 export const overwrite = (key: string, columns: readonly string[]) =>
   `on conflict (${key}) do update set ${columns.map((name) => `${name} = excluded.${name}`).join(', ')}`;

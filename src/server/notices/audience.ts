@@ -1,4 +1,4 @@
-import type { AccountRow } from '../accounts/queries.ts';
+import type { AccountRow, Owner } from '../accounts/queries.ts';
 import type { Db } from '../infra/database.ts';
 import type { WalletRow } from '../wallets/queries.ts';
 
@@ -14,4 +14,4 @@ export async function guardiansOf(db: Db, account: AccountRow): Promise<string[]
   return [...new Set([account.email, ...approvers])];
 }
 
-export const approverOf = (account: AccountRow, wallet: WalletRow) => wallet.approver_email ?? account.email;
+export const approverOf = (account: Owner, wallet: WalletRow) => wallet.approver_email ?? account.email;

@@ -22,7 +22,8 @@ export async function notify(
   account: AccountRow,
   { wallet, subject, text, action }: Notice,
 ) {
-  const guardians = await guardiansOf(trx, account);
+  const isForOwnerAlone = wallet !== undefined && approverOf(account, wallet) === account.email;
+  const guardians = isForOwnerAlone ? [account.email] : await guardiansOf(trx, account);
   const readers = wallet ? [account.email, approverOf(account, wallet)] : guardians;
 
   for (const email of new Set(readers)) {

@@ -8,6 +8,7 @@ import type { AccountRow } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
 import type { Trx } from '../infra/database.ts';
 import { readInstallation } from '../infra/installation.ts';
+import { ask } from '../infra/questions.ts';
 import { tokens } from '../tokens/queries.ts';
 import type { WalletRow } from '../wallets/queries.ts';
 import { allowanceOf } from './allowance.ts';
@@ -41,21 +42,20 @@ const outflowOf = ({ inspection, replacedFee }: Proposal) =>
 
 async function factsOf(ctx: Context, trx: Trx, proposal: Proposal): Promise<Facts> {
   const { account, wallet, inspection, replacedFee, tokenId } = proposal;
-  const now = ctx.clock.now();
+  const allowance = async (limit: bigint, ofToken?: string) =>
+    (await ask(trx, allowanceOf(ctx.clock.now(), limit, wallet.id, ofToken)))[0];
   const policy = policyOf(account, wallet);
   const token = tokenId ? await tokens(trx).where({ id: tokenId }).first() : undefined;
   return {
     outflow: outflowOf(proposal),
     addresses: replacedFee === undefined ? inspection.recipients.map(({ address }) => address) : [],
     policy,
-    allowance: await allowanceOf(trx, now, policy.dailyLimit, wallet.id),
+    allowance: await allowance(policy.dailyLimit),
     frozen: account.frozen_at !== null,
     token: token && {
       allowList: token.allow_list,
       allowance:
-        token.daily_limit === null
-          ? undefined
-          : await allowanceOf(trx, now, BigInt(token.daily_limit), wallet.id, token.id),
+        token.daily_limit === null ? undefined : await allowance(BigInt(token.daily_limit), token.id),
     },
   };
 }

@@ -1,11 +1,11 @@
 import type { Policy, PolicyChange } from '../../core/api/policy.ts';
 import type { NetworkName } from '../../core/names.ts';
 import { parseRecipient } from '../../core/recipients.ts';
-import type { AccountRow } from '../accounts/queries.ts';
+import type { AccountRow, Owner } from '../accounts/queries.ts';
 import { approverOf } from '../notices/audience.ts';
 import type { WalletRow } from '../wallets/queries.ts';
 
-export const policyOf = (account: AccountRow, wallet: WalletRow): Policy => ({
+export const policyOf = (account: Owner, wallet: WalletRow): Policy => ({
   dailyLimit: BigInt(wallet.daily_limit),
   withdrawalLimit: wallet.withdrawal_limit === null ? null : BigInt(wallet.withdrawal_limit),
   allowList: wallet.allow_list,

@@ -6,13 +6,11 @@ import { inRanges } from '../http/ip-ranges.ts';
 import { clientIp } from '../http/origin.ts';
 import { sha256 } from '../infra/bearer-secrets.ts';
 import { after, MINUTE } from '../infra/clock.ts';
-import { liveTokens, tokens } from './queries.ts';
+import { liveTokenByHash, tokens } from './queries.ts';
 
 export async function tokenCaller(ctx: Context, req: Request, authorization: string): Promise<TokenCaller> {
   const now = ctx.clock.now();
-  const token = await liveTokens(ctx, ctx.db)
-    .where('token_hash', sha256(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? ''))
-    .first();
+  const token = await liveTokenByHash(ctx, sha256(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? ''));
   if (!token) throw new TercetError('not_authenticated', 'The token is wrong, expired or revoked.');
   if (token.allowed_ips && !inRanges(clientIp(req), token.allowed_ips)) {
     throw new TercetError('ip_not_allowed', `This token may not be used from ${clientIp(req)}.`);

@@ -1,6 +1,7 @@
 import type { Scope } from '../../core/api/route.ts';
 import type { Context } from '../context.ts';
 import type { Db } from '../infra/database.ts';
+import { prepared } from '../infra/prepared.ts';
 
 export interface TokenRow {
   id: string;
@@ -20,5 +21,18 @@ export interface TokenRow {
 
 export const tokens = (db: Db) => db<TokenRow>('tokens');
 
-export const liveTokens = (ctx: Context, db: Db) =>
-  tokens(db).whereNull('revoked_at').where('expires_at', '>', ctx.clock.now());
+const LIVE = 'revoked_at is null and expires_at > :now';
+
+export const liveTokens = (ctx: Context, db: Db) => tokens(db).whereRaw(LIVE, { now: ctx.clock.now() });
+
+type Grant = Pick<TokenRow, 'id' | 'account_id' | 'wallet_id' | 'scopes' | 'allowed_ips' | 'last_used_at'>;
+
+export async function liveTokenByHash(ctx: Context, hash: Buffer): Promise<Grant | undefined> {
+  const [token] = await prepared<Grant>(
+    ctx.db,
+    `select id, account_id, wallet_id, scopes, allowed_ips, last_used_at from tokens
+     where token_hash = :hash and ${LIVE}`,
+    { hash, now: ctx.clock.now() },
+  );
+  return token;
+}

@@ -56,7 +56,7 @@ export const creationEndpoints = [
           created_at: ctx.clock.now(),
         })
         .returning('*');
-      return presentWallet(ctx, trx, account, wallet!);
+      return presentWallet(ctx, trx, wallet!);
     }),
   ),
 
@@ -64,7 +64,7 @@ export const creationEndpoints = [
     transact(async (trx, account) => {
       const found = await ownedWallet(trx, caller, params.id);
       const wallet = { ...found, seal };
-      if (found.seal === seal) return presentWallet(ctx, trx, account, wallet);
+      if (found.seal === seal) return presentWallet(ctx, trx, wallet);
       if (found.seal) throw alreadySealed();
       await refuseWhileCredentialsChange(trx, account.id);
 
@@ -81,7 +81,7 @@ export const creationEndpoints = [
         subject: 'a wallet was created',
         text: `The wallet "${wallet.name}" was created, with a daily limit of ${btc(dailyLimit)} and ${approverEmail} as approver.`,
       });
-      return presentWallet(ctx, trx, account, wallet);
+      return presentWallet(ctx, trx, wallet);
     }),
   ),
 

@@ -1,12 +1,13 @@
 import type { Wallet } from '../../core/api/wallets.ts';
-import type { AccountRow } from '../accounts/queries.ts';
+import { emailOf } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
 import { after, DAY } from '../infra/clock.ts';
 import type { Db } from '../infra/database.ts';
+import { ask } from '../infra/questions.ts';
 import { balanceOf } from '../ledger/coins.ts';
 import { allowanceOf } from '../policy/allowance.ts';
 import { policyOf } from '../policy/stored.ts';
-import { withheldAmount } from '../withdrawals/availability.ts';
+import { setAsideIn, unspentAmount } from '../withdrawals/availability.ts';
 import { descriptorOf, type WalletRow } from './queries.ts';
 
 /** The first comes soon, while a password that is slipping from memory may still be recalled. */
@@ -15,15 +16,15 @@ function isDrillDue({ drilled_at, created_at, password_lost, retired_at }: Walle
   return !password_lost && !retired_at && due <= now;
 }
 
-export async function presentWallet(
-  ctx: Context,
-  db: Db,
-  account: AccountRow,
-  wallet: WalletRow,
-): Promise<Wallet> {
-  const policy = policyOf(account, wallet);
-  const { confirmed, pending, usable } = await balanceOf(db, wallet.id);
-  const withheld = await withheldAmount(db, wallet.id);
+export async function presentWallet(ctx: Context, db: Db, wallet: WalletRow): Promise<Wallet> {
+  const [owner, { confirmed, pending, usable }, aside, allowance] = await ask(
+    db,
+    emailOf(wallet.account_id),
+    balanceOf(wallet.id),
+    setAsideIn(wallet.id),
+    allowanceOf(ctx.clock.now(), BigInt(wallet.daily_limit), wallet.id),
+  );
+  const withheld = await unspentAmount(db, wallet.id, aside);
   return {
     id: wallet.id,
     name: wallet.name,
@@ -35,8 +36,8 @@ export async function presentWallet(
     drilledAt: wallet.drilled_at,
     drillDue: isDrillDue(wallet, ctx.clock.now()),
     retiredAt: wallet.retired_at,
-    policy,
-    allowance: await allowanceOf(db, ctx.clock.now(), policy.dailyLimit, wallet.id),
+    policy: policyOf(owner, wallet),
+    allowance,
     // The two reads are not one snapshot, so a deposit between them must not take this below zero.
     balance: { confirmed, pending, spendable: usable > withheld ? usable - withheld : 0n },
     createdAt: wallet.created_at,

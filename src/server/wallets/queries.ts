@@ -38,6 +38,10 @@ export async function ownedWallet(db: Db, caller: Caller, id: string): Promise<W
   return wallet;
 }
 
+/** For a read that needs no more than the id. A token has shown which wallet is its own. */
+export const ownedWalletId = async (db: Db, caller: Caller, id: string) =>
+  caller.kind === 'token' && caller.walletId === id ? id : (await ownedWallet(db, caller, id)).id;
+
 export async function sealedWallet(db: Db, caller: Caller, id: string): Promise<WalletRow> {
   const wallet = await ownedWallet(db, caller, id);
   if (wallet.seal) return wallet;

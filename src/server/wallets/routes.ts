@@ -1,5 +1,5 @@
 import * as api from '../../core/api/wallets.ts';
-import { accountById, type AccountRow } from '../accounts/queries.ts';
+import type { AccountRow } from '../accounts/queries.ts';
 import type { Context } from '../context.ts';
 import { requireSecondFactor } from '../factors/require.ts';
 import { endpoint } from '../http/endpoint.ts';
@@ -9,7 +9,7 @@ import { presentWallet } from './present.ts';
 import { ownedWallet, sealedWallet, visibleWallets, type WalletRow } from './queries.ts';
 
 async function setRetired(ctx: Context, trx: Trx, account: AccountRow, found: WalletRow, retired: boolean) {
-  if (retired === (found.retired_at !== null)) return presentWallet(ctx, trx, account, found);
+  if (retired === (found.retired_at !== null)) return presentWallet(ctx, trx, found);
   const wallet = { ...found, retired_at: retired ? ctx.clock.now() : null };
   await trx('wallets').where({ id: wallet.id }).update({ retired_at: wallet.retired_at });
   const [state, effect] = retired ? ['retired', 'no more addresses'] : ['reinstated', 'addresses again'];
@@ -19,30 +19,28 @@ async function setRetired(ctx: Context, trx: Trx, account: AccountRow, found: Wa
     subject: `a wallet was ${state}`,
     text: `The wallet "${wallet.name}" was ${state}, and gives out ${effect}.`,
   });
-  return presentWallet(ctx, trx, account, wallet);
+  return presentWallet(ctx, trx, wallet);
 }
 
 export const walletEndpoints = [
   endpoint(api.listWallets, async ({ ctx, caller }) => {
-    const account = await accountById(ctx.db, caller.accountId);
     const items = [];
     for (const wallet of await visibleWallets(ctx.db, caller).orderBy(['created_at', 'id'])) {
-      items.push(await presentWallet(ctx, ctx.db, account, wallet));
+      items.push(await presentWallet(ctx, ctx.db, wallet));
     }
     return { items };
   }),
 
-  endpoint(api.getWallet, async ({ ctx, caller, params }) => {
-    const wallet = await ownedWallet(ctx.db, caller, params.id);
-    return presentWallet(ctx, ctx.db, await accountById(ctx.db, caller.accountId), wallet);
-  }),
+  endpoint(api.getWallet, async ({ ctx, caller, params }) =>
+    presentWallet(ctx, ctx.db, await ownedWallet(ctx.db, caller, params.id)),
+  ),
 
   endpoint(api.recordDrill, ({ ctx, caller, params, transact }) =>
-    transact(async (trx, account) => {
+    transact(async (trx) => {
       const wallet = await sealedWallet(trx, caller, params.id);
       const drilled_at = ctx.clock.now();
       await trx('wallets').where({ id: wallet.id }).update({ drilled_at });
-      return presentWallet(ctx, trx, account, { ...wallet, drilled_at });
+      return presentWallet(ctx, trx, { ...wallet, drilled_at });
     }),
   ),
 

@@ -1,11 +1,11 @@
 import { sum } from '../../core/amounts.ts';
-import { CHANGE } from '../../core/names.ts';
 import { outpointKey, outpointOf } from '../../core/tx/ids.ts';
 import type { Db } from '../infra/database.ts';
-import { frozenCoins } from '../labels/queries.ts';
-import { endOfGap, highestPaid } from '../ledger/addresses.ts';
+import type { Question } from '../infra/questions.ts';
+import { FROZEN_COINS, frozenCoins } from '../labels/queries.ts';
+import type { Gap } from '../ledger/addresses.ts';
 import { findCoins, unspentCoins, type LedgerCoin } from '../ledger/coins.ts';
-import { openWithdrawals, type BriefWithdrawal } from './queries.ts';
+import { IS_OPEN, type BriefWithdrawal } from './queries.ts';
 
 /** A stranger can take back an unconfirmed payment; our own change only we can. */
 export const isUsable = (coin: Pick<LedgerCoin, 'mature' | 'confirmed' | 'ownChange'>) =>
@@ -13,6 +13,11 @@ export const isUsable = (coin: Pick<LedgerCoin, 'mature' | 'confirmed' | 'ownCha
 
 export const coinsHeldBy = (rows: BriefWithdrawal[]) =>
   new Set(rows.flatMap(({ reading }) => reading.coins.map(outpointKey)));
+
+/** The same in SQL, for the open withdrawals of `:walletId`. */
+export const HELD_COINS = `
+  select concat(coin->>'txid', ':', coin->>'vout') collate "C"
+  from withdrawals, jsonb_array_elements(reading->'coins') coin where wallet_id = :walletId and ${IS_OPEN}`;
 
 /** As `txid:vout`: the coins that are frozen, or held by one of `open`. */
 export const coinsSetAside = async (db: Db, walletId: string, open: BriefWithdrawal[]) =>
@@ -31,15 +36,18 @@ export async function unspentAmount(db: Db, walletId: string, outpoints: Set<str
   return sum(coins.filter((coin) => isUsable(coin) && !coin.spentBy).map(({ amount }) => amount));
 }
 
-export const withheldAmount = async (db: Db, walletId: string) =>
-  unspentAmount(db, walletId, await coinsSetAside(db, walletId, await openWithdrawals(db, walletId)));
+/** `coinsSetAside`, for a reader that does not hold the open withdrawals. */
+export const setAsideIn = (walletId: string): Question<Set<string>> => ({
+  sql: `select array(${FROZEN_COINS} union all ${HELD_COINS}) as aside`,
+  values: { walletId },
+  answer: ({ aside }: { aside: string[] }) => new Set(aside),
+});
 
-export const highestChangeIndex = (db: Db, walletId: string) => endOfGap(db, walletId, CHANGE);
-
-/** The lowest one free. Indexes of abandoned drafts are reused, which keeps the gap small. */
-export async function nextChangeIndex(db: Db, walletId: string, open: BriefWithdrawal[]): Promise<number> {
+/** The lowest ones free. Indexes of abandoned drafts are reused, which keeps the gap small. */
+export function freeChangeIndexes({ highestPaid }: Gap, open: BriefWithdrawal[], count: number): number[] {
   const taken = new Set(open.flatMap((row) => row.change_indexes));
-  let index = (await highestPaid(db, walletId, CHANGE)) + 1;
-  while (taken.has(index)) index++;
-  return index;
+  const indexes = [];
+  for (let index = highestPaid + 1; indexes.length < count; index++)
+    if (!taken.has(index)) indexes.push(index);
+  return indexes;
 }

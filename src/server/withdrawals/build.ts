@@ -1,23 +1,20 @@
 import { toSatPerKvb } from '../../core/amounts.ts';
 import type { Payment } from '../../core/api/withdrawals.ts';
 import { TercetError } from '../../core/errors.ts';
+import { CHANGE } from '../../core/names.ts';
 import { parseRecipient } from '../../core/recipients.ts';
 import { outpointKey, type Outpoint } from '../../core/tx/ids.ts';
 import { planPayment, type Plan } from '../../core/tx/select.ts';
 import type { Context } from '../context.ts';
 import type { Db } from '../infra/database.ts';
+import { ask } from '../infra/questions.ts';
 import { frozenCoins } from '../labels/queries.ts';
-import { chainState } from '../ledger/chain-state.ts';
+import { gapOf } from '../ledger/addresses.ts';
+import { CHAIN_STATE } from '../ledger/chain-state.ts';
 import { findCoins, rawTransactions, type LedgerCoin } from '../ledger/coins.ts';
 import { buildPsbt } from '../signer/index.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
-import {
-  coinsHeldBy,
-  freeCoins,
-  highestChangeIndex,
-  nextChangeIndex,
-  unspentAmount,
-} from './availability.ts';
+import { coinsHeldBy, freeChangeIndexes, freeCoins, unspentAmount } from './availability.ts';
 import { IN_FLIGHT, openWithdrawals, type BriefWithdrawal } from './queries.ts';
 
 export const busy = () =>
@@ -98,13 +95,14 @@ export async function psbtFor(
   open: BriefWithdrawal[],
   changeIndex?: number,
 ) {
-  changeIndex ??= await nextChangeIndex(db, wallet.id, open);
-  if (changeIndex > (await highestChangeIndex(db, wallet.id))) throw busy();
+  const [{ height }, gap] = await ask(db, CHAIN_STATE, gapOf(wallet.id, CHANGE));
+  changeIndex ??= freeChangeIndexes(gap, open, 1)[0]!;
+  if (changeIndex > gap.end) throw busy();
   return buildPsbt({
     descriptor: descriptorOf(ctx, wallet),
     plan,
     changeIndex,
     parents: await rawTransactions(db, [...new Set(plan.coins.map(({ txid }) => txid))]),
-    tipHeight: (await chainState(db)).height ?? 0,
+    tipHeight: height ?? 0,
   });
 }

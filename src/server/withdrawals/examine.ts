@@ -1,15 +1,18 @@
 // Holds a transaction against the ledger and the wallet's other withdrawals. It runs when a withdrawal is
 // drafted, and again at the moment of signing.
 import { TercetError } from '../../core/errors.ts';
+import { CHANGE } from '../../core/names.ts';
 import { outpointKey } from '../../core/tx/ids.ts';
 import type { Inspection, ParsedPsbt } from '../../core/tx/inspect.ts';
 import type { Context } from '../context.ts';
 import type { Db } from '../infra/database.ts';
-import { chainState } from '../ledger/chain-state.ts';
+import { ask } from '../infra/questions.ts';
+import { gapOf } from '../ledger/addresses.ts';
+import { CHAIN_STATE } from '../ledger/chain-state.ts';
 import { findCoins, type LedgerCoin } from '../ledger/coins.ts';
 import { inspect } from '../signer/index.ts';
 import { descriptorOf, type WalletRow } from '../wallets/queries.ts';
-import { coinsHeldBy, highestChangeIndex } from './availability.ts';
+import { coinsHeldBy } from './availability.ts';
 import { IN_FLIGHT, openWithdrawals, UNSIGNED, type BriefWithdrawal } from './queries.ts';
 import { checkReplacement } from './replacement.ts';
 
@@ -38,10 +41,10 @@ export async function examine(
 ): Promise<Examination> {
   const coins = await findCoins(db, wallet.id, psbt.outpoints);
   const byOutpoint = new Map(coins.map((coin) => [outpointKey(coin), coin]));
-  const { height, minSatPerKvb } = await chainState(db);
+  const [{ height, minSatPerKvb }, gap] = await ask(db, CHAIN_STATE, gapOf(wallet.id, CHANGE));
   const inspection = await inspect(psbt, descriptorOf(ctx, wallet), {
     paths: byOutpoint,
-    maxChangeIndex: await highestChangeIndex(db, wallet.id),
+    maxChangeIndex: gap.end,
     minSatPerKvb,
     tipHeight: height ?? 0,
   });

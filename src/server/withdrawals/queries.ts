@@ -3,6 +3,7 @@ import type { withdrawalReading, WithdrawalStatus } from '../../core/api/withdra
 import type { Caller } from '../http/caller.ts';
 import { notFound } from '../http/problems.ts';
 import type { Db } from '../infra/database.ts';
+import { prepared } from '../infra/prepared.ts';
 
 export interface WithdrawalRow {
   id: string;
@@ -40,6 +41,8 @@ export const UNSIGNED: WithdrawalStatus[] = ['draft', 'authorized', 'waiting'];
 export const IN_FLIGHT: WithdrawalStatus[] = ['signed', 'broadcast'];
 /** Holds its coins. */
 export const OPEN = [...UNSIGNED, ...IN_FLIGHT];
+/** Written out, so that a kept plan knows how few of a wallet's withdrawals it means. */
+export const IS_OPEN = `status in ('${OPEN.join("', '")}')`;
 
 export const withdrawals = (db: Db) => db<WithdrawalRow>('withdrawals');
 
@@ -73,8 +76,12 @@ export const briefWithdrawals = (db: Db, walletId: string) =>
     .where({ wallet_id: walletId })
     .select<BriefWithdrawal[]>(...BRIEF_COLUMNS);
 
-export const openWithdrawals = (db: Db, walletId: string): Promise<BriefWithdrawal[]> =>
-  briefWithdrawals(db, walletId).whereIn('status', OPEN).orderBy('seq');
+export const openWithdrawals = (db: Db, walletId: string) =>
+  prepared<BriefWithdrawal>(
+    db,
+    `select ${BRIEF_COLUMNS.join()} from withdrawals where wallet_id = :walletId and ${IS_OPEN} order by seq`,
+    { walletId },
+  );
 
 export async function ownedWithdrawal(db: Db, caller: Caller, id: string): Promise<WithdrawalRow> {
   const row = await withdrawals(db).where({ id, account_id: caller.accountId }).first();

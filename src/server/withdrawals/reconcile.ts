@@ -94,10 +94,10 @@ async function settle(
 ) {
   const resend = (status === 'signed' || status === 'broadcast') && !row.replaced_by;
   // Seeing in the mempool what was just sent there is no reason to send it again before its time.
-  const isAsSent = status === 'broadcast' && row.status === 'broadcast';
+  if (resend && status === 'broadcast' && row.status === status && txid === row.txid) return;
   await moveTo(ctx, trx, row, status, {
     txid,
-    due_at: resend ? (isAsSent ? undefined : ctx.clock.now()) : null,
+    due_at: resend ? ctx.clock.now() : null,
     broadcast_problem: null,
   });
   if (status === 'signed') ctx.jobs.wakeAfter(trx, 'broadcast');

@@ -8,8 +8,10 @@ import { checkFeeCeiling, signedVsize } from '../../core/tx/rules.ts';
 import { DUST_ATTACK_SATS, inputCostAt } from '../../core/tx/select.ts';
 import { endpoint } from '../http/endpoint.ts';
 import type { Db } from '../infra/database.ts';
+import { ask } from '../infra/questions.ts';
+import { gapOf } from '../ledger/addresses.ts';
 import { descriptorOf, sealedWallet } from '../wallets/queries.ts';
-import { freeCoins, nextChangeIndex } from './availability.ts';
+import { freeChangeIndexes, freeCoins } from './availability.ts';
 import { busy, psbtFor } from './build.ts';
 import { draftWithdrawal } from './draft.ts';
 import { presentWithdrawal } from './present.ts';
@@ -21,15 +23,6 @@ async function largestFreeCoin(db: Db, walletId: string, open: BriefWithdrawal[]
   if (free.length > 0) return free.reduce((a, b) => (b.amount > a.amount ? b : a));
   if ((await freeCoins(db, walletId, [])).length > 0) throw busy();
   throw new TercetError('insufficient_funds', 'This wallet has no coin to split.');
-}
-
-async function freeChangeIndexes(db: Db, walletId: string, open: BriefWithdrawal[], count: number) {
-  const taken = new Set(open.flatMap((row) => row.change_indexes));
-  const indexes = [];
-  for (let index = await nextChangeIndex(db, walletId, open); indexes.length < count; index++) {
-    if (!taken.has(index)) indexes.push(index);
-  }
-  return indexes;
 }
 
 export const splitEndpoint = endpoint(
@@ -52,7 +45,8 @@ export const splitEndpoint = endpoint(
         throw new TercetError('insufficient_funds', message);
       }
 
-      const indexes = await freeChangeIndexes(trx, wallet.id, open, count);
+      const [gap] = await ask(trx, gapOf(wallet.id, CHANGE));
+      const indexes = freeChangeIndexes(gap, open, count);
       const highest = indexes.pop();
       const extraChange = indexes.map((index) => ({ index, amount: part }));
       const change = coin.amount - fee - part * BigInt(indexes.length);

@@ -101,7 +101,7 @@ export async function merkleRoots(term: Term, heights: number[]): Promise<Map<nu
   for (let bottom = (await endBlock(term.ctx.db, 'asc'))!; bottom.height > lowest;) {
     const below = await download(term, Math.max(lowest, bottom.height - RETARGET_BLOCKS), bottom.height - 1);
     checked(term, [...below, bottom]);
-    await term.lease.write((trx) => insertBlocks(trx, below));
+    await term.lease.write(async (trx) => insertBlocks(trx, below));
     bottom = below[0]!;
   }
   const blocks = await select<Block>(term.ctx.db, `${BLOCKS} where height = any(?)`, [heights]);

@@ -1,7 +1,7 @@
 // Step 5: writes the difference between a slice and what it has become.
 import { sum } from '../../../core/amounts.ts';
 import { outpointKey } from '../../../core/tx/ids.ts';
-import type { Trx } from '../../infra/database.ts';
+import { writeTogether, type Trx } from '../../infra/database.ts';
 import { insertAll, overwrite, type CoinRow } from '../rows.ts';
 import { inputsOf, isLive, type Outcome, type Slice } from './reconcile.ts';
 
@@ -57,15 +57,6 @@ export async function saveOutcome(
       ? []
       : withoutSeq(coin),
   );
-  await insertAll(trx, 'ledger_raw', raws, 'on conflict do nothing');
-  await insertAll(
-    trx,
-    'ledger_transactions',
-    outcome.rows.map(withoutSeq),
-    overwrite('wallet_id, txid', REVISABLE_IN_TRANSACTIONS),
-  );
-  await insertAll(trx, 'ledger_spends', spends);
-  await insertAll(trx, 'ledger_coins', revisedCoins, overwrite('wallet_id, txid, vout', REVISABLE_IN_COINS));
 
   const growth = (counts: (coin: CoinRow) => boolean) => {
     const total = (coins: Map<string, CoinRow>) =>
@@ -76,7 +67,7 @@ export async function saveOutcome(
       );
     return String(total(outcome.coins) - total(oldCoins));
   };
-  await trx.raw(
+  const balances = trx.raw(
     `insert into ledger_balances as b values (?, ?, ?, ?) on conflict (wallet_id) do update set
        confirmed = b.confirmed + excluded.confirmed,
        unconfirmed = b.unconfirmed + excluded.unconfirmed,
@@ -87,5 +78,18 @@ export async function saveOutcome(
       growth((coin) => coin.height === null),
       growth((coin) => coin.height === null && coin.own_change),
     ],
+  );
+  await writeTogether(
+    trx,
+    insertAll(trx, 'ledger_raw', raws, 'on conflict do nothing'),
+    insertAll(
+      trx,
+      'ledger_transactions',
+      outcome.rows.map(withoutSeq),
+      overwrite('wallet_id, txid', REVISABLE_IN_TRANSACTIONS),
+    ),
+    insertAll(trx, 'ledger_spends', spends),
+    insertAll(trx, 'ledger_coins', revisedCoins, overwrite('wallet_id, txid, vout', REVISABLE_IN_COINS)),
+    balances,
   );
 }

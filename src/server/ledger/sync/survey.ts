@@ -4,6 +4,7 @@ import { ignoreRefusal, isStall } from '../../../electrum/errors.ts';
 import type { History } from '../../../electrum/replies.ts';
 import { lockAccount } from '../../accounts/lock.ts';
 import type { Db } from '../../infra/database.ts';
+import { prepared } from '../../infra/prepared.ts';
 import type { WalletRow } from '../../wallets/queries.ts';
 import { highestWatched, LOOK_AHEAD, watchThrough } from '../addresses.ts';
 import { select, type AddressRow, type TransactionRow } from '../rows.ts';
@@ -63,10 +64,10 @@ export async function survey(term: Term, queue: AddressQueue, wallet: WalletRow,
     });
   }
 
-  const orphans = await select<Held>(
+  const orphans = await prepared<Held>(
     ctx.db,
-    'select txid from ledger_transactions where wallet_id = ? and orphaned',
-    [wallet.id],
+    'select txid from ledger_transactions where wallet_id = :walletId and orphaned',
+    { walletId: wallet.id },
   );
   let latest = await look([...changed, ...(await addressesOf(ctx.db, wallet.id, orphans))]);
 
