@@ -22,12 +22,14 @@ export async function addressPage(ctx: Context, wallet: WalletRow, query: Query)
     'addr',
     page.items.map(({ address }) => address),
   );
-  const totals = await select<{ index: number; payments: number; received: string; balance: string | null }>(
+  const totals = await select<
+    { index: number; payments: number } & Record<'received' | 'balance', string | null>
+  >(
     ctx.db,
-    `select index, count(*)::int as payments, sum(amount) as received,
-       sum(amount) filter (where spent_by is null) as balance
-     from ledger_coins where wallet_id = ? and branch = ? and index = any(?) group by index`,
-    [wallet.id, branch, page.items.map(({ index }) => index)],
+    `select wanted as index, total.* from unnest(cast(:indexes as int[])) wanted, lateral (
+       select count(*)::int as payments, sum(amount) as received, sum(amount) filter (where spent_by is null) as balance
+       from ledger_coins where wallet_id = :walletId and branch = :branch and index = wanted) total`,
+    { walletId: wallet.id, branch, indexes: page.items.map(({ index }) => index) },
   );
   const totalAt = new Map(totals.map((total) => [total.index, total]));
   const items = page.items.map(({ address, index }) => ({

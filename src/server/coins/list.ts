@@ -1,6 +1,6 @@
 import type { ListedCoin } from '../../core/api/ledger.ts';
 import type { Db } from '../infra/database.ts';
-import { pageSize, seqCursor, toPage, UNSEEN_LIMIT, type PageQuery } from '../infra/paging.ts';
+import { pageSize, seqCursor, toPage, withPage, type PageQuery } from '../infra/paging.ts';
 import { prepared } from '../infra/prepared.ts';
 import { noted } from '../labels/queries.ts';
 import { TIP_HEIGHT } from '../ledger/chain-state.ts';
@@ -20,6 +20,7 @@ const LAST_SEQ = `${2n ** 63n - 1n}`;
 const OUTPOINT = "c.txid || ':' || c.vout";
 
 const PAGE = `
+  ${withPage('c', 'ledger_coins', 'wallet_id = :walletId and spent_by is null and seq < :before', 'seq desc')}
   select seq, txid, vout, amount, address, branch, index,
     greatest(${TIP_HEIGHT} - height + 1, (height is not null)::int) as confirmations,
     (${IMMATURE}) is false as mature, height is not null as confirmed, own_change as "ownChange",
@@ -27,9 +28,7 @@ const PAGE = `
     ${noted('spendable', 'output', OUTPOINT)} is false as frozen,
     ${noted('label', 'output', OUTPOINT)} as label,
     coalesce(${noted('label', 'tx', 'c.txid')}, ${noted('label', 'addr', 'c.address')}) as "sourceLabel"
-  from (select * from ledger_coins where wallet_id = :walletId and spent_by is null and seq < :before
-        order by seq desc ${UNSEEN_LIMIT}) c
-  order by seq desc`;
+  from c order by seq desc`;
 
 const present = (row: ListedRow): ListedCoin => ({
   ...row,

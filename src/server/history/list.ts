@@ -2,7 +2,7 @@
 import type { listHistory } from '../../core/api/ledger.ts';
 import type { QueryOf } from '../../core/api/route.ts';
 import type { Context } from '../context.ts';
-import { badCursor, pageSize, toPage, UNSEEN_LIMIT } from '../infra/paging.ts';
+import { badCursor, pageSize, toPage, withPage } from '../infra/paging.ts';
 import { prepared } from '../infra/prepared.ts';
 import { select } from '../ledger/rows.ts';
 import { ENTRY_COLUMNS, toEntry, type EntryRow } from './entries.ts';
@@ -19,12 +19,12 @@ const FILTERS = {
   cursor: "(seen_at, seq) < (timestamptz 'epoch' + :microseconds * interval '1 microsecond', :seq)",
 };
 
-const NEWEST_FIRST = 'order by seen_at desc, seq desc';
+const NEWEST_FIRST = 'seen_at desc, seq desc';
 
 const pageSql = (table: string, conditions: string[]) => `
+  ${withPage('t', table, ['wallet_id = :walletId', ...conditions].join(' and '), NEWEST_FIRST)}
   select ${ENTRY_COLUMNS}, (extract(epoch from seen_at) * 1000000)::bigint || '-' || seq as cursor
-  from (select * from ${table} where ${['wallet_id = :walletId', ...conditions].join(' and ')}
-        ${NEWEST_FIRST} ${UNSEEN_LIMIT}) t ${NEWEST_FIRST}`;
+  from t order by ${NEWEST_FIRST}`;
 
 function readCursor(cursor: string) {
   const [, microseconds, seq] = /^(\d{1,16})-(\d{1,18})$/.exec(cursor) ?? [];

@@ -8,8 +8,13 @@ export interface PageQuery {
 
 export const pageSize = (query: PageQuery) => query.limit ?? 50;
 
-/** A limit that the planner cannot see makes it walk the index, even when it takes a large wallet for a small one. */
-export const UNSEEN_LIMIT = 'limit (select cast(:limit as int))';
+/**
+ * SQL that names the first `:limit` rows. Planned apart from what is then looked up for each, and with a limit
+ * that the planner cannot see, it walks the index even when a large wallet is taken for a small one.
+ */
+export const withPage = (name: string, table: string, condition: string, order: string) =>
+  `with ${name} as materialized (
+     select * from ${table} where ${condition} order by ${order} limit (select cast(:limit as int)))`;
 
 export const badCursor = () =>
   new TercetError('invalid_request', 'cursor: pass back the `nextCursor` of the page before.');

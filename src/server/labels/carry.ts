@@ -3,6 +3,11 @@ import type { Trx } from '../infra/database.ts';
 import type { WalletChange } from '../ledger/watcher.ts';
 import { labels } from './queries.ts';
 
+// `offset 0` holds the planner to one look-up by index for each row, where it might read the whole wallet.
+const sameIntent = (as: string) => `lateral (
+  select txid from (select * from ledger_transactions where intent_id = ${as}.intent_id collate "C" offset 0) found
+  where wallet_id = :walletId)`;
+
 const FROM_EVERY_VERSION = `
   with recursive seen (txid, intent_id) as (select * from unnest(cast(:txids as text[]), cast(:intents as text[]))),
   versions as (
@@ -13,14 +18,11 @@ const FROM_EVERY_VERSION = `
     join withdrawals w on w.id in (v.replaces, v.replaced_by)
   ),
   twins as (
-    select seen.txid, twin.txid as twin from seen, lateral (
-      select txid from ledger_transactions
-      where intent_id = seen.intent_id collate "C" and wallet_id = :walletId and txid <> seen.txid offset 0) twin
+    select seen.txid, twin.txid as twin from seen, ${sameIntent('seen')} twin where twin.txid <> seen.txid
   ),
   sources (type, ref, new_type, new_ref) as (
     select 'withdrawal', cast(id as text) collate "C", 'tx', txid from versions
-    union all select 'tx', t.txid, 'tx', v.txid from versions v
-      join ledger_transactions t on t.intent_id = v.intent_id collate "C" and t.wallet_id = :walletId
+    union all select 'tx', t.txid, 'tx', v.txid from versions v, ${sameIntent('v')} t
     union all select 'tx', twin, 'tx', txid from twins
     -- Only under an altered txid are the coins the same ones, and a frozen one must stay frozen.
     union all select 'output', ref, 'output', txid || substr(ref, 65) from twins
@@ -28,7 +30,9 @@ const FROM_EVERY_VERSION = `
   )
   insert into labels as old (wallet_id, type, ref, label, words, spendable, edited_at)
   select distinct on (new_ref) wallet_id, new_type, new_ref, label, words, spendable, edited_at
-  from sources join labels using (type, ref) where wallet_id = :walletId order by new_ref, edited_at desc
+  from sources s, lateral (
+    select * from labels where wallet_id = :walletId and type = s.type and ref = s.ref offset 0) source
+  order by new_ref, edited_at desc
   on conflict (wallet_id, type, ref) do update set
     label = excluded.label, words = excluded.words, spendable = excluded.spendable, edited_at = excluded.edited_at
   where excluded.edited_at > old.edited_at`;

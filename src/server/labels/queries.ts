@@ -1,6 +1,6 @@
 import type { Db } from '../infra/database.ts';
 import { prepared } from '../infra/prepared.ts';
-import { insertAll, overwrite } from '../ledger/rows.ts';
+import { insertAll, overwrite, select } from '../ledger/rows.ts';
 import { wordsOf } from './words.ts';
 
 export interface LabelRow {
@@ -21,13 +21,18 @@ export type LabelChange = Pick<LabelRow, 'type' | 'ref'> &
 export const labels = (db: Db, walletId: string) => db<LabelRow>('labels').where({ wallet_id: walletId });
 
 type LabelType = LabelRow['type'];
+type Note = Pick<LabelRow, 'ref' | 'label' | 'reference'>;
 
 /** By ref. Those with nothing written down are absent. */
 export async function labelsOf(db: Db, walletId: string, type: LabelType, refs: string[]) {
-  const query = labels(db, walletId)
-    .whereRaw('type = ? and ref = any(?)', [type, refs])
-    .select('ref', 'label', 'spendable', 'reference');
-  const rows = refs.length > 0 ? await query : [];
+  if (refs.length === 0) return new Map<string, Note>();
+  const rows = await select<Note>(
+    db,
+    `select note.* from unnest(cast(:refs as text[])) wanted, lateral (
+       select ref, label, reference from labels
+       where wallet_id = :walletId and type = :type and ref = wanted offset 0) note`,
+    { walletId, type, refs },
+  );
   return new Map(rows.map((row) => [row.ref, row]));
 }
 

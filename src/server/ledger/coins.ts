@@ -24,7 +24,7 @@ async function readCoins(db: Db, walletId: string, narrow: Knex.QueryCallback): 
     'ledger_coins as c',
   )
     .select(
-      'c.*',
+      ...['txid', 'vout', 'amount', 'branch', 'index', 'height', 'own_change'],
       db.raw(`${IMMATURE} as immature`),
       db.raw(`(select json_build_object('txid', txid, 'intentId', intent_id, 'confirmed', status = 'confirmed')
                from ledger_transactions where wallet_id = c.wallet_id and txid = c.spent_by) as spender`),

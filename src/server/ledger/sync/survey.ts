@@ -113,7 +113,8 @@ async function heldAt(db: Db, addresses: AddressRow[]): Promise<Map<string, Map<
      from ledger_addresses a
      join ledger_coins c using (wallet_id, branch, index)
      cross join lateral (values (c.txid), (c.spent_by)) as touching (txid)
-     join ledger_transactions t on t.wallet_id = c.wallet_id and t.txid = touching.txid
+     cross join lateral (
+       select * from ledger_transactions where wallet_id = c.wallet_id and txid = touching.txid offset 0) t
      where a.scripthash = any(?)`,
     [[...held.keys()]],
   );
