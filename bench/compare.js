@@ -28,6 +28,15 @@ export const compare = ({ ours, ...peers }, unit, { higherIsBetter = false } = {
     ratio: rounded(higherIsBetter ? ours / theirs : theirs / ours),
   }));
 
+/** The time per item at ten times the usual size. A ratio near 1 or above is growth in proportion. */
+export async function tenfold(usual, items, contenderFor) {
+  const { large, small } = await interleave({
+    large: await contenderFor(10 * usual),
+    small: await contenderFor(usual),
+  });
+  return compare({ ours: large / (10 * usual), [`${usual} ${items}`]: small / usual }, 'ms each');
+}
+
 /** A contender that gives the milliseconds that `work` takes. `check` is handed its result, off the clock. */
 export const timed = (work, check) => async () => {
   const start = performance.now();

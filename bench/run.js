@@ -14,8 +14,8 @@ const available = readdirSync(new URL('cases', import.meta.url))
   .filter((file) => file.endsWith('.js'))
   .map((file) => file.slice(0, -'.js'.length));
 
-/** Takes minutes, so it runs only when named. */
-const SLOW = 'growth';
+/** These take a quarter of an hour each, so they run only when named. */
+const SLOW = ['sync-growth', 'withdraw-growth'];
 
 async function runCase(name) {
   const started = [];
@@ -45,7 +45,9 @@ async function main() {
   execFileSync(process.execPath, ['scripts/set-up.js'], { stdio: 'inherit' });
   register('./typescript.js', import.meta.url);
 
-  for (const name of positionals.length ? new Set(positionals) : available.filter((name) => name !== SLOW)) {
+  for (const name of positionals.length
+    ? new Set(positionals)
+    : available.filter((name) => !SLOW.includes(name))) {
     console.log(`Measuring ${name}`);
     try {
       rows.push(...(await runCase(name)).map((row) => ({ name, ...row })));

@@ -1,0 +1,20 @@
+import { signPsbt } from '../../src/core/tx/sign.ts';
+import { inspected } from '../../test/core/fixtures.js';
+import { strangerAddress } from '../../test/support/owner.js';
+import { until } from './stack.js';
+
+/** Drafts, signs and hands in one withdrawal by token, and gives its txid. */
+export async function pay({ api, path, descriptor, keys }) {
+  const recipients = [{ address: strangerAddress(), amount: 5000 }];
+  const { id, psbt } = await api.post(`${path}/withdrawals`, { recipients, feeRate: 2 });
+  const signed = signPsbt(inspected(psbt, { descriptor }), 'user', keys.user.secret);
+  return (await api.post(`/withdrawals/${id}/signature`, { psbt: signed })).txid;
+}
+
+/** Resolves once the ledger lists these, which it learns from the node, and every notice is sent. */
+export async function finished(service, walletIds, txids) {
+  const listed =
+    'select from ledger_transactions where wallet_id = any($1) and txid = any($2) having count(*) = $3';
+  await until(() => service.one(listed, walletIds, txids, txids.length), 25);
+  await until(() => service.one('select from mails where due_at is not null having count(*) = 0'), 25);
+}
