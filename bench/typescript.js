@@ -2,6 +2,12 @@
 import { readFile } from 'node:fs/promises';
 import { transform } from 'esbuild';
 
+export const resolve = (name, context, next) =>
+  next(
+    name === 'virtual:romix-worker' ? `${new URL('../.cache/romix-worker.js', import.meta.url)}` : name,
+    context,
+  );
+
 export async function load(url, context, next) {
   if (!url.endsWith('.ts')) return next(url, context);
   const { code } = await transform(await readFile(new URL(url), 'utf8'), { loader: 'ts', target: 'node20' });

@@ -26,7 +26,8 @@ const common = {
   envDir: false,
   root: fromRoot(''),
   logLevel: 'warn',
-  plugins: [bip38Shims],
+  // scrypt's WebAssembly and worker are inlined, so a bundle fetches nothing for them, even from file://.
+  plugins: [bip38Shims, romixWorker],
   build: {
     reportCompressedSize: false,
     emptyOutDir: false,
@@ -34,11 +35,9 @@ const common = {
   },
 };
 
-/** scrypt's WebAssembly and worker are inlined, so a browser bundle fetches nothing for them, even from file://. */
 export const forBrowser = (config) =>
   mergeConfig(
     mergeConfig(common, {
-      plugins: [romixWorker],
       define: { 'process.env.NODE_ENV': '"production"' },
       oxc: { jsx: { development: false } },
       build: {

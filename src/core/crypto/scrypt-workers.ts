@@ -1,29 +1,37 @@
 import { pbkdf2 } from '@noble/hashes/pbkdf2.js';
 import { sha256 } from '@noble/hashes/sha2.js';
-import workerSource from 'virtual:romix-worker';
 import type { RomixJob, RomixReply } from './romix-worker.ts';
 import type { Scrypt } from './scrypt.ts';
 
 /** Each needs about 40 MB, so four would pass 150 MB, and three mix BIP38's four pairs no sooner than two. */
 const MAX_WORKERS = 2;
 
+/** A running `romix-worker.ts`. */
+export interface LaneWorker {
+  listen(onReply: (reply: RomixReply) => void, onError: () => void): void;
+  send(job: RomixJob, transfer: ArrayBuffer[]): void;
+  end(): void;
+}
+
+export interface Platform {
+  cores(): number;
+  startWorker(): LaneWorker;
+}
+
 /** Lends `use` a scrypt for even values of p, on workers that end with it. Rejects where they cannot run. */
-export async function withWorkers<T>(use: (scrypt: Scrypt) => Promise<T>): Promise<T> {
-  // A page opened from file:// can start no other kind of worker.
-  const url = URL.createObjectURL(new Blob([workerSource], { type: 'text/javascript' }));
-  const workers: Worker[] = [];
+export async function withWorkers<T>(platform: Platform, use: (scrypt: Scrypt) => Promise<T>): Promise<T> {
+  const workers: LaneWorker[] = [];
   try {
-    do workers.push(new Worker(url));
-    while (workers.length < Math.min(navigator.hardwareConcurrency, MAX_WORKERS));
+    do workers.push(platform.startWorker());
+    while (workers.length < Math.min(platform.cores(), MAX_WORKERS));
     return await use(scryptOn(workers));
   } finally {
-    for (const worker of workers) worker.terminate();
-    URL.revokeObjectURL(url);
+    for (const worker of workers) worker.end();
   }
 }
 
 const scryptOn =
-  (workers: Worker[]): Scrypt =>
+  (workers: LaneWorker[]): Scrypt =>
   async (password, salt, { N, r, p }, length, onProgress) => {
     const pairBytes = 2 * 128 * r;
     const lanes = pbkdf2(sha256, password, salt, { c: 1, dkLen: 128 * r * p });
@@ -31,7 +39,7 @@ const scryptOn =
     let stepsDone = 0;
     const onSteps = (steps: number) => onProgress?.((stepsDone += steps) / (N * p));
 
-    async function mixPairs(worker: Worker) {
+    async function mixPairs(worker: LaneWorker) {
       while (taken < lanes.length) {
         const start = taken;
         taken += pairBytes;
@@ -51,14 +59,13 @@ const scryptOn =
     }
   };
 
-const mix = (worker: Worker, job: RomixJob, onSteps: (steps: number) => void) =>
+const mix = (worker: LaneWorker, job: RomixJob, onSteps: (steps: number) => void) =>
   new Promise<Uint8Array>((resolve, reject) => {
     const fail = () => reject(new Error('A scrypt worker failed.'));
-    worker.onerror = fail;
-    worker.onmessage = ({ data }: MessageEvent<RomixReply>) => {
-      if ('steps' in data) onSteps(data.steps);
-      else if ('mixed' in data) resolve(data.mixed);
+    worker.listen((reply) => {
+      if ('steps' in reply) onSteps(reply.steps);
+      else if ('mixed' in reply) resolve(reply.mixed);
       else fail();
-    };
-    worker.postMessage(job, [job.lanes.buffer]);
+    }, fail);
+    worker.send(job, [job.lanes.buffer]);
   });

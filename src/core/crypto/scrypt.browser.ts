@@ -1,36 +1,31 @@
 import { scryptAsync } from '@noble/hashes/scrypt.js';
-import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import { withWorkers } from './scrypt-workers.ts';
-import { faultyDevice, type Scrypt } from './scrypt.ts';
+import workerSource from 'virtual:romix-worker';
+import { checkedScrypt } from './scrypt-checked.ts';
+import type { Platform } from './scrypt-workers.ts';
+import type { Scrypt } from './scrypt.ts';
+
+export const webWorkers: Platform = {
+  cores: () => navigator.hardwareConcurrency,
+  startWorker() {
+    // A page opened from file:// can start no other kind of worker.
+    const url = URL.createObjectURL(new Blob([workerSource], { type: 'text/javascript' }));
+    const worker = new Worker(url);
+    return {
+      listen(onReply, onError) {
+        worker.onmessage = ({ data }) => onReply(data);
+        worker.onerror = onError;
+      },
+      send: (job, transfer) => worker.postMessage(job, transfer),
+      end() {
+        worker.terminate();
+        URL.revokeObjectURL(url);
+      },
+    };
+  },
+};
 
 /** Plain JavaScript, which gives the page a turn every 10 ms. */
 const portableScrypt: Scrypt = (password, salt, cost, dkLen, onProgress) =>
   scryptAsync(password, salt, { ...cost, dkLen, onProgress });
 
-/** The answer is OpenSSL's. Eight lanes put every worker to the test. */
-async function checkKnownAnswer(candidate: Scrypt) {
-  const answer = await candidate(utf8ToBytes('password'), utf8ToBytes('salt'), { N: 16, r: 8, p: 8 }, 16);
-  if (bytesToHex(answer) !== 'd029752d0870cd3ecc3cf4d6ee2eb447') throw faultyDevice();
-}
-
-const fastestSound: Scrypt = async (password, salt, cost, length, onProgress) => {
-  async function run(candidate: Scrypt) {
-    await checkKnownAnswer(candidate);
-    return candidate(password, salt, cost, length, onProgress);
-  }
-  if (cost.p % 2 === 1) return run(portableScrypt);
-  // Workers, WebAssembly, SIMD or the memory may be missing, as in a browser's lockdown mode.
-  return withWorkers(run).catch(() => run(portableScrypt));
-};
-
-let previous: Promise<unknown> = Promise.resolve();
-
-/** Calls take turns, so that memory stays at what one needs. */
-export const scrypt: Scrypt = (...inputs) => {
-  const result = previous.then(() => fastestSound(...inputs));
-  previous = result.then(
-    () => {},
-    () => {},
-  );
-  return result;
-};
+export const scrypt = checkedScrypt(webWorkers, portableScrypt);

@@ -22,23 +22,24 @@ describe('the built SDK', () => {
     await expect(sdk.decryptKey(text, 'other')).rejects.toMatchObject({ code: 'wrong_password' });
   });
 
-  // Stock scrypt would report progress as an object.
-  test.each(['index.js', 'index.cjs', 'browser.js'])(
-    '%s loads in Node and calls our scrypt',
-    async (file) => {
-      const program = `const { decryptKey } = await import('./dist/sdk/${file}');
-      let progress;
-      const key = await decryptKey('${text}', 'secret', (fraction) => (progress = fraction));
-      console.log(JSON.stringify({ key: [...key], progress }));`;
-      const { stdout, stderr } = await promisify(execFile)(process.execPath, [
-        '--input-type=module',
-        '-e',
-        program,
-      ]);
-      expect(JSON.parse(stdout)).toEqual({ key: [...key], progress: 1 });
-      expect(stderr).toBe('');
-    },
-  );
+  // Stock scrypt would report progress as an object, and OpenSSL's in one step. The workers take 64.
+  test.each([
+    ['index.js', 64],
+    ['index.cjs', 64],
+    ['browser.js', expect.any(Number)],
+  ])('%s loads in Node and calls our scrypt', async (file, steps) => {
+    const program = `const { decryptKey } = await import('./dist/sdk/${file}');
+      let progress, steps = 0;
+      const key = await decryptKey('${text}', 'secret', (fraction) => (progress = fraction, steps++));
+      console.log(JSON.stringify({ key: [...key], progress, steps }));`;
+    const { stdout, stderr } = await promisify(execFile)(process.execPath, [
+      '--input-type=module',
+      '-e',
+      program,
+    ]);
+    expect(JSON.parse(stdout)).toEqual({ key: [...key], progress: 1, steps });
+    expect(stderr).toBe('');
+  });
 });
 
 withVectors('bip38.json', (vectors) => {

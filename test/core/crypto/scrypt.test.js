@@ -1,9 +1,11 @@
 import { resolveObjectURL } from 'node:buffer';
 import { scryptSync } from 'node:crypto';
 import { createContext, runInContext } from 'node:vm';
+import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { withWorkers } from '../../../src/core/crypto/scrypt-workers.ts';
-import { scrypt } from '../../../src/core/crypto/scrypt.browser.ts';
+import { scrypt, webWorkers } from '../../../src/core/crypto/scrypt.browser.ts';
+import { scrypt as inNode, threads } from '../../../src/core/crypto/scrypt.node.ts';
 
 /** Runs the real worker script in this thread, where its memory can be seen and its platform broken. */
 function installWorkers({ cores = 2, webAssembly = {}, tamper = () => {} } = {}) {
@@ -60,12 +62,35 @@ const anyInputs = (p) =>
 test('the WebAssembly agrees with OpenSSL on random inputs, on any number of cores', async () => {
   const agrees = async (inputs, cores) => {
     installWorkers({ cores });
-    expect(await withWorkers((scrypt) => scrypt(...inputs))).toEqual(openssl(...inputs));
+    expect(await withWorkers(webWorkers, (scrypt) => scrypt(...inputs))).toEqual(openssl(...inputs));
   };
   const inputs = anyInputs(fc.constantFrom(2, 4, 6, 8, 10));
   await fc.assert(fc.asyncProperty(inputs, fc.constantFrom(undefined, 1, 2, 3, 16), agrees), {
     seed: 1,
     numRuns: 60,
+  });
+});
+
+describe('in Node', () => {
+  test('the threads agree with OpenSSL on random inputs', () =>
+    withWorkers(threads, (scrypt) => {
+      const agrees = async (inputs) => expect(await scrypt(...inputs)).toEqual(openssl(...inputs));
+      return fc.assert(fc.asyncProperty(anyInputs(fc.constantFrom(2, 4, 8)), agrees), {
+        seed: 2,
+        numRuns: 60,
+      });
+    }));
+
+  test('OpenSSL takes over where a thread fails', async () => {
+    const { startWorker } = threads;
+    const start = jest.spyOn(threads, 'startWorker').mockImplementation(() => {
+      const worker = startWorker();
+      return { ...worker, send: () => worker.send(null, []) };
+    });
+    const progress = [];
+    expect(await inNode(password, salt, cost, 64, (done) => progress.push(done))).toEqual(expected);
+    expect(progress).toEqual([1]);
+    start.mockRestore();
   });
 });
 
