@@ -17,8 +17,6 @@ interface Group<Coin> {
 /** An address with more coins than this is spent in parts, or any payment from it would cost a fortune. */
 const MAX_GROUP_COINS = 20;
 const MAX_SEARCH_STEPS = 100_000;
-/** More coins than a transaction has room for. */
-const SHORTLIST = 2000;
 
 /** Picks coins that cover the payment, or nothing if the pool cannot. */
 export function chooseCoins<Coin extends Path & { amount: bigint }>(
@@ -29,6 +27,7 @@ export function chooseCoins<Coin extends Path & { amount: bigint }>(
   const groups = byAddress
     ? groupByAddress(pool)
     : pool.map((coin) => ({ coins: [coin], total: coin.amount }));
+  groups.sort((a, b) => descending(a.total, b.total));
   const simple = bestSingle(groups, costs) ?? largestFirst(groups, costs);
   return simple && (withoutChange(groups, simple, costs) ?? simple).coins;
 }
@@ -43,32 +42,17 @@ function groupByAddress<Coin extends Path & { amount: bigint }>(pool: Coin[]): G
   }
   const groups: Group<Coin>[] = [];
   for (const held of byAddress.values()) {
-    const ordered = held.length > 1 ? largest(held, (coin) => coin.amount) : held;
-    for (let first = 0; first < ordered.length; first += MAX_GROUP_COINS) {
-      const coins = ordered.slice(first, first + MAX_GROUP_COINS);
+    held.sort((a, b) => descending(a.amount, b.amount));
+    for (let first = 0; first < held.length; first += MAX_GROUP_COINS) {
+      const coins = held.slice(first, first + MAX_GROUP_COINS);
       groups.push({ coins, total: coins.reduce((total, coin) => total + coin.amount, 0n) });
     }
   }
   return groups;
 }
 
+/** Subtracting would make a new bigint for each comparison. */
 const descending = (a: bigint, b: bigint) => (a > b ? -1 : a < b ? 1 : 0);
-
-/** The `SHORTLIST` largest, in order, without sorting them all. */
-function largest<Item>(items: Item[], sizeOf: (item: Item) => bigint): Item[] {
-  let best: Item[] = [];
-  let least = -1n;
-  const trimmed = () => best.sort((a, b) => descending(sizeOf(a), sizeOf(b))).slice(0, SHORTLIST);
-  for (const item of items) {
-    if (sizeOf(item) > least) best.push(item);
-    if (best.length < 2 * SHORTLIST) continue;
-    best = trimmed();
-    least = sizeOf(best.at(-1)!);
-  }
-  return trimmed();
-}
-
-const totalOf = (group: Group<unknown>) => group.total;
 
 /** Of the groups that suffice alone, the one with the fewest coins, and then the least money on show. */
 function bestSingle<Coin>(groups: Group<Coin>[], costs: Costs): Group<Coin> | undefined {
@@ -76,15 +60,14 @@ function bestSingle<Coin>(groups: Group<Coin>[], costs: Costs): Group<Coin> | un
   let best: Group<Coin> | undefined;
   for (const group of groups) {
     const inputs = group.coins.length;
-    if (group.total < needed[inputs]!) continue;
-    if (!best || (inputs - best.coins.length || descending(best.total, group.total)) < 0) best = group;
+    if (inputs <= (best?.coins.length ?? inputs) && group.total >= needed[inputs]!) best = group;
   }
   return best;
 }
 
 function largestFirst<Coin>(groups: Group<Coin>[], costs: Costs): Group<Coin> | undefined {
   const taken: Group<Coin> = { coins: [], total: 0n };
-  for (const { coins, total } of largest(groups, totalOf)) {
+  for (const { coins, total } of groups) {
     taken.coins.push(...coins);
     taken.total += total;
     if (taken.total >= costs.needed(taken.coins.length)) return taken;
@@ -104,10 +87,7 @@ function withoutChange<Coin>(
   const mostTotal = rival.total - rivalChange + costs.inputCost;
   const mostInputs = rival.coins.length + 1;
   const leastTotal = costs.needed(1);
-  const candidates = largest(
-    groups.filter((group) => group.total <= mostTotal),
-    totalOf,
-  );
+  const candidates = groups.filter((group) => group.total <= mostTotal);
   let steps = 0;
 
   function search(from: number, total: bigint, inputs: number): Group<Coin> | undefined {

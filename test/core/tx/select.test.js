@@ -189,8 +189,15 @@ test.each([
   expect(chosen(held, 4_900_000n).slice(-5)).toEqual([...large.values()]);
 });
 
-test('a payment that takes thousands of coins is too large, not short of money', () => {
-  expect(codeOf(() => plan(Array(5000).fill(10_000n), 40_000_000n))).toBe('transaction_too_large');
+test('one small coin among thousands of large ones avoids change', () => {
+  expect(chosen([...Array(3000).fill(700_000n), 300_650n], 1_000_000n)).toEqual([300_650n, 700_000n]);
+});
+
+test('a payment that takes thousands of coins is too large, and says how many', () => {
+  expect(refusal(() => plan(Array(5000).fill(10_000n), 40_000_000n))).toMatchObject({
+    code: 'transaction_too_large',
+    details: { inputs: 4123 },
+  });
 });
 
 test('a wallet of 100,000 coins gets a plan, though no set of them avoids change', () => {
