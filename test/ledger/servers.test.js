@@ -5,8 +5,8 @@ import { Block, Transaction } from 'bitcoinjs-lib';
 import { derive } from '../../src/core/descriptor.ts';
 import { startPracticeChain } from '../../src/practice/chain/index.ts';
 import { HOUR } from '../../src/server/infra/clock.ts';
-import { chainState as storedState } from '../../src/server/ledger/chain-state.ts';
 import { ask } from '../../src/server/infra/questions.ts';
+import { chainState as storedState } from '../../src/server/ledger/chain-state.ts';
 import { balanceOf } from '../../src/server/ledger/coins.ts';
 import { Lease } from '../../src/server/ledger/sync/lease.ts';
 import { WORK_RULES } from '../../src/server/ledger/sync/proofs.ts';
@@ -339,7 +339,7 @@ test('a watcher whose lease has passed to another cannot write', async () => {
 });
 
 // Last, so that no other test spends its time reversing the flood.
-test('an address with more payments than one update takes is read in full, and no other wallet waits for it', async () => {
+test('an address with more payments than one update takes is asked about once and read in full, and no other wallet waits for it', async () => {
   const other = await watchedWallet(owner);
   const { script } = derive(wallet.descriptor, 0, 0);
   const flood = Array.from({ length: 2600 }, () => {
@@ -355,8 +355,11 @@ test('an address with more payments than one update takes is read in full, and n
   await service.restart(async () => {
     shared = await chain.pay([wallet, other].map((each) => ({ address: addressAt(each, 0), amount: 1000n })));
     await pay(1, 30_000);
+    proxy.requests.length = 0;
   });
   await eventually(async () => expect((await wallet.read()).balance.pending).toBe(33_600));
+  const askedOfFirst = proxy.requests.filter(({ params }) => params[0] === scripthashAt(wallet, 0));
+  expect(askedOfFirst.map(({ method }) => method.split('.').at(-1))).toEqual(['subscribe', 'get_history']);
   const arrivals = await service
     .db('ledger_transactions')
     .whereIn('wallet_id', [wallet.id, other.id])

@@ -1,5 +1,6 @@
 // The addresses that need a look. One that keeps failing rests for longer each time, so that it holds up no other.
-import type { Status } from '../../../electrum/replies.ts';
+import { statusOf } from '../../../electrum/hashes.ts';
+import type { History, Status } from '../../../electrum/replies.ts';
 
 const FIRST_REST_MS = 250;
 const LONGEST_REST_MS = 600_000;
@@ -15,16 +16,37 @@ export class AddressQueue {
   /** The status that the server last gave; `undefined` when the address must be subscribed to. */
   #waiting = new Map<string, Status | undefined>();
   readonly #rests = new Map<string, Rest>();
+  /** Histories that an update had no room for. Asking again each time would make a long scan quadratic. */
+  readonly #unfinished = new Map<string, History>();
 
   add(scripthash: string, status?: Status): void {
+    this.#unfinished.delete(scripthash);
     const rest = this.#rests.get(scripthash);
     if (!rest) this.#waiting.set(scripthash, status);
     else if (rest.strikes < STRIKES_OF_A_FAULT) rest.until = 0;
   }
 
   /** Puts back what was taken, unless there is later news of it. */
-  restore(scripthash: string, status?: Status): void {
-    if (!this.#waiting.has(scripthash) && !this.#rests.has(scripthash)) this.#waiting.set(scripthash, status);
+  restore(scripthash: string): void {
+    if (!this.#isQueued(scripthash)) this.#waiting.set(scripthash, undefined);
+  }
+
+  /** The same, for an address whose history need not be read again. */
+  carryOver(scripthash: string, history: History): void {
+    if (this.#isQueued(scripthash)) return;
+    this.#waiting.set(scripthash, statusOf(history));
+    this.#unfinished.set(scripthash, history);
+  }
+
+  /** Gives a history that was carried over, once. */
+  takeHistory(scripthash: string): History | undefined {
+    const history = this.#unfinished.get(scripthash);
+    this.#unfinished.delete(scripthash);
+    return history;
+  }
+
+  #isQueued(scripthash: string): boolean {
+    return this.#waiting.has(scripthash) || this.#rests.has(scripthash);
   }
 
   /** `stalled`: asking about it cost the connection. */
@@ -49,8 +71,9 @@ export class AddressQueue {
     return rest !== undefined && rest.strikes >= STRIKES_OF_A_FAULT && rest.until > performance.now();
   }
 
-  /** A new block may be what a race was waiting for. */
-  endShortRests(): void {
+  /** A new block may be what a race was waiting for, and may have outdated any history. */
+  onNewTip(): void {
+    this.#unfinished.clear();
     for (const scripthash of this.#rests.keys()) this.add(scripthash);
   }
 

@@ -43,6 +43,8 @@ export async function survey(term: Term, queue: AddressQueue, wallet: WalletRow,
   const sightings = new Map<string, Sighting>();
 
   async function historyOf({ scripthash }: AddressRow, isNew: boolean) {
+    const carried = queue.takeHistory(scripthash);
+    if (carried) return carried;
     if (queue.isResting(scripthash)) return undefined;
     const status = isNew ? await askAbout(queue, scripthash, client.subscribe(scripthash)) : 'known';
     if (status === undefined) return undefined;

@@ -55,32 +55,35 @@ export async function updateWallet(pass: Pass, walletId: string, changed: Addres
       await pass.onWalletChange(trx, await walletById(trx, walletId), outcome.changes);
   });
 
-  for (const { address, unreadable, unfinished, doubtful } of verdicts) {
+  for (const { address, history, unreadable, unfinished, doubtful } of verdicts) {
     const { scripthash, branch, index } = address;
     if (unreadable && !address.unreadable)
       ctx.log.warn({ walletId, branch, index }, "An address's history cannot be read");
     if (queue.isResting(scripthash)) continue;
     if (doubtful) queue.postpone(scripthash);
     else queue.succeeded(scripthash);
-    if (unfinished) queue.restore(scripthash);
+    if (unfinished) queue.carryOver(scripthash, history!);
   }
   if (evidence.sawFalseProof) throw unavailable('sent a false Merkle proof');
   return evidence.deferred.size > 0;
 }
 
-function saveStatuses(
-  trx: Trx,
-  verdicts: (Sighting & Record<'unreadable' | 'unfinished' | 'doubtful', boolean>)[],
-) {
+type Verdict = Sighting & Record<'unreadable' | 'unfinished' | 'doubtful', boolean>;
+
+/** An address that is still waiting its turn is written only once. */
+function saveStatuses(trx: Trx, all: Verdict[]) {
   // Computed from the history that was taken in, which may be newer than the last notification.
-  const statuses = verdicts.map((v) => (v.doubtful || v.unfinished ? 'stale' : statusOf(v.history!)));
+  const statusIn = (v: Verdict) => (v.doubtful || v.unfinished ? 'stale' : statusOf(v.history!));
+  const verdicts = all.filter(
+    (v) => v.isNew || !v.unfinished || v.address.status !== 'stale' || v.unreadable !== v.address.unreadable,
+  );
   return trx.raw(
     `update ledger_addresses a set status = v.status, unreadable = v.unreadable, is_new = is_new and not v.picked_up
      from unnest(?::text[], ?::text[], ?::boolean[], ?::boolean[]) as v (scripthash, status, unreadable, picked_up)
      where a.scripthash = v.scripthash`,
     [
       verdicts.map((v) => v.address.scripthash),
-      statuses as string[],
+      verdicts.map(statusIn) as string[],
       verdicts.map((v) => v.unreadable),
       verdicts.map((v) => v.isNew),
     ],

@@ -175,7 +175,7 @@ export function startWatch(
         const latest = tip!;
         if (latest.hash !== followed?.tip.hash) await queuePending();
         followed = { tip: latest, height: await followTip({ ctx, client, lease }, latest), generation };
-        queue.endShortRests();
+        queue.onNewTip();
       }
       await pickUpAddresses();
     } while (await updateWallets({ tipHeight: followed!.height, generation }));
