@@ -33,6 +33,17 @@ test('catches up on a reorg, a spend and more than 2016 blocks that came while t
   expect(await owner.api.get('/chain')).toMatchObject({ height, connected: true });
 });
 
+test('a scan goes on past the addresses that one update takes, though few transactions pay them', async () => {
+  const wallet = await watchedWallet(owner);
+  const paid = Array.from({ length: 150 }, (_, at) => ({
+    address: addressAt(wallet, 20 * at),
+    amount: 1000n,
+  }));
+  await service.chain.pay(paid);
+  await service.settle();
+  expect((await wallet.read()).balance.pending).toBe(1000 * paid.length);
+});
+
 test('a known transaction is revised when more of it turns out to be ours', async () => {
   const wallet = await watchedWallet(owner);
   await chain.pay([0, 30].map((index) => ({ address: addressAt(wallet, index), amount: 1000n })));

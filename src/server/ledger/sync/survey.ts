@@ -13,8 +13,8 @@ import type { AddressQueue } from './queue.ts';
 
 /** While a scan keeps finding payments it looks further ahead each time, to save round trips. */
 const LONGEST_STRIDE = 320;
-/** Past this, the look-ahead grows in a later update, so that other wallets get their turn. */
-const MAX_ADDED = 5000;
+/** Past this, added addresses are left to the next update, so that other wallets get their turn. */
+const MAX_SIGHTINGS = 2500;
 
 export type Held = Pick<TransactionRow, 'txid' | 'height' | 'orphaned' | 'was_mined' | 'seen_at'>;
 
@@ -73,21 +73,18 @@ export async function survey(term: Term, queue: AddressQueue, wallet: WalletRow,
   );
   let latest = await look([...changed, ...(await addressesOf(ctx.db, wallet.id, orphans))]);
 
-  for (
-    let stride = 0, added = 0;
-    latest.length > 0;
-    stride = Math.min(2 * stride + LOOK_AHEAD, LONGEST_STRIDE)
-  ) {
+  let isCutShort = false;
+  for (let stride = 0; latest.length > 0; stride = Math.min(2 * stride + LOOK_AHEAD, LONGEST_STRIDE)) {
     // A transaction that one address no longer lists is judged by all of its addresses together.
     const missing = latest.flatMap(({ held, listed }) =>
       [...held.values()].filter((tx) => !isProved(tx) && !listed.has(tx.txid)),
     );
     const witnesses = await addressesOf(ctx.db, wallet.id, missing);
-    const ahead = added < MAX_ADDED ? await lookAhead(term, wallet, latest, stride) : [];
-    added += ahead.length;
-    latest = (await Promise.all([look(ahead, true), look(witnesses)])).flat();
+    const ahead = await lookAhead(term, wallet, latest, stride);
+    isCutShort ||= ahead.length > 0 && sightings.size >= MAX_SIGHTINGS;
+    latest = (await Promise.all([look(isCutShort ? [] : ahead, true), look(witnesses)])).flat();
   }
-  return [...sightings.values()];
+  return { sightings: [...sightings.values()], isCutShort };
 }
 
 /** Starts watching further out on each branch where a used address is near the end of those watched. */

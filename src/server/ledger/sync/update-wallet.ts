@@ -30,7 +30,7 @@ export interface Pass extends Term {
 export async function updateWallet(pass: Pass, walletId: string, changed: AddressRow[]): Promise<boolean> {
   const { ctx, client, lease, queue } = pass;
   const wallet = await walletById(ctx.db, walletId);
-  const sightings = await survey(pass, queue, wallet, changed);
+  const { sightings, isCutShort } = await survey(pass, queue, wallet, changed);
   const evidence = await gatherEvidence(pass, sightings, pass.tipHeight);
   if (client.generation !== pass.generation) throw unavailable('changed in the middle of an update');
   const slice = await readSlice(ctx.db, walletId, evidence);
@@ -65,7 +65,7 @@ export async function updateWallet(pass: Pass, walletId: string, changed: Addres
     if (unfinished) queue.carryOver(scripthash, history!);
   }
   if (evidence.sawFalseProof) throw unavailable('sent a false Merkle proof');
-  return evidence.deferred.size > 0;
+  return isCutShort || evidence.deferred.size > 0;
 }
 
 type Verdict = Sighting & Record<'unreadable' | 'unfinished' | 'doubtful', boolean>;
