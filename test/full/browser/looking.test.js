@@ -6,7 +6,17 @@ import { eventually } from '../../support/eventually.js';
 import { newOwner, strangerAddress } from '../../support/owner.js';
 import { startTestService } from '../../support/service.js';
 import { useBrowser } from './harness/browser.js';
-import { accessibilityFaults, field, fill, follow, heading, press, see, seeAlert } from './harness/page.js';
+import {
+  accessibilityFaults,
+  button,
+  field,
+  fill,
+  follow,
+  heading,
+  press,
+  see,
+  seeAlert,
+} from './harness/page.js';
 import * as steps from './harness/steps.js';
 
 const LABEL = '=HYPERLINK("x") <b>Rent</b>';
@@ -60,18 +70,36 @@ async function label(page, what, text) {
 }
 
 test(
+  'an unlock that is begun on one tab opens the next',
+  browser.showing(async () => {
+    const page = await openWallet();
+    await steps.openTab(page, 'Receive');
+    await page.reload();
+    await fill(page, 'Password', owner.password);
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    await page.route('**/api/v1/account', (route) => released.then(() => route.continue()));
+    await press(page, 'Unlock');
+    await steps.openTab(page, 'Send');
+    await eventually(async () => expect(await field(page, 'Password').inputValue()).toBe(''));
+    release();
+    await button(page, 'Review payment').waitFor();
+  }),
+);
+
+test(
   'an owner labels, searches, charts, exports and imports, in BTC and in sats',
   browser.showing(async () => {
     const page = await openWallet();
     await steps.openTab(page, 'Receive');
-    await fill(page, 'Who is the next one for?', 'Aunt Zoë');
+    await fill(page, 'Who is the next one for?', 'Café takings');
     await press(page, 'New address');
-    await see(page, 'For Aunt Zoë');
+    await see(page, 'For Café takings');
     await chain.faucet(await steps.receivingAddress(page), 40_000n);
-    await see(rows(page, 'Payments to this address'), 'Aunt Zoë');
+    await see(rows(page, 'Payments to this address'), 'Café takings');
 
     await steps.openTab(page, 'Activity');
-    await listed(page, 'Aunt Zoë', 'Sent', '+0.00900000 BTC');
+    await listed(page, 'Café takings', 'Sent', '+0.00900000 BTC');
     await see(page.getByRole('figure'), `0.00${690_000 - rent.fee} BTC`);
     await Promise.all([page.waitForResponse(/per=day/), choose(page, 'Year')]);
     await field(page, 'Point in the chart').press('Home');
@@ -99,7 +127,7 @@ test(
     await page.getByText('Filters').click();
     await choose(page, 'Money in');
     await follow(page, 'Show them all');
-    await listed(page, 'Aunt Zoë', LABEL, 'Employer');
+    await listed(page, 'Café takings', LABEL, 'Employer');
     await fill(page, 'Last day', new Date(Date.now() + 24 * 3_600_000).toLocaleDateString('sv'));
     await listed(page, 'Employer');
     await fill(page, 'Last day', '');
@@ -131,7 +159,7 @@ test(
       await see(page, text);
     await look(page);
     await page.keyboard.press('Escape');
-    await listed(page, 'Aunt Zoë', LABEL, 'Old job');
+    await listed(page, 'Café takings', LABEL, 'Old job');
 
     // The unit outlives a reload, and is also the one in which amounts are typed.
     await page.goto(`${wallet.path}/receive`);

@@ -1,5 +1,5 @@
 import { useQuery } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import { useSyncExternalStore, type ReactNode } from 'react';
 import type { Wallet } from '../../../sdk/wallet.ts';
 import { Card } from '../../ui/page.tsx';
 import type { ReportProgress } from '../../ui/progress.tsx';
@@ -15,23 +15,31 @@ interface Props {
   children: (wallet: Wallet) => ReactNode;
 }
 
+// An unlock can outlast the screen that began it, and must then open the one that took its place.
+const waiting = new Set<() => void>();
+
+function onUnlock(listener: () => void) {
+  waiting.add(listener);
+  return () => void waiting.delete(listener);
+}
+
+async function unlock(password: string, report: ReportProgress) {
+  await tercet.unlock(password, report);
+  for (const listener of waiting) listener();
+}
+
 /** Gives its children the wallet once its seal has been checked, which after a reload needs the password. */
 export function Opened({ id: otherId, children }: Props) {
   const onScreen = useWallet();
   const id = otherId ?? onScreen.id;
   const passwordLost = id === onScreen.id && onScreen.passwordLost;
-  const [unlocked, setUnlocked] = useState(tercet.unlocked);
+  const unlocked = useSyncExternalStore(onUnlock, () => tercet.unlocked);
   const wallet = useQuery({
     queryKey: ['opened', id],
     queryFn: () => tercet.openWallet(id),
     staleTime: 'static',
     enabled: unlocked && !passwordLost,
   });
-
-  async function unlock(password: string, report: ReportProgress) {
-    await tercet.unlock(password, report);
-    setUnlocked(true);
-  }
 
   if (passwordLost) {
     return (
