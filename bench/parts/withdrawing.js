@@ -24,6 +24,8 @@ export async function fundedWallets(defer, count) {
     await until(() => service.one(allConfirmed, wallets.length), 25);
   }
   while (wallets.length < count) {
+    // Nobody real signs up this often from one address.
+    await service.db.query('delete from throttles');
     for (let left = FUNDED_TOGETHER; left > 0; left--) wallets.push(await service.newWallet());
     await chain.pay(wallets.slice(-FUNDED_TOGETHER).flatMap(coinsFor));
     await mine();

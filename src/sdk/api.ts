@@ -11,6 +11,7 @@ import {
   type Route,
 } from '../core/api/route.ts';
 import type { authorizeWithdrawal } from '../core/api/withdrawals.ts';
+import { attempt } from '../core/attempt.ts';
 import { TercetError } from '../core/errors.ts';
 import { withRetries } from './retry.ts';
 
@@ -142,7 +143,7 @@ function encode(schema: z.ZodType, value: unknown): unknown {
 }
 
 function decode(schema: z.ZodType, text: string): unknown {
-  const result = schema.safeParse(parseJson(text));
+  const result = schema.safeParse(attempt(() => JSON.parse(text)));
   if (result.success) return result.data;
   throw new TercetError(
     'bad_answer',
@@ -159,7 +160,7 @@ const problem = z.looseObject({ code: z.string(), title: z.string(), detail: z.s
 
 function refusal({ status, headers }: Response, text: string): ApiError {
   const retryAfter = Number(headers.get('retry-after')) || undefined;
-  const parsed = problem.safeParse(parseJson(text));
+  const parsed = problem.safeParse(attempt(() => JSON.parse(text)));
   if (!parsed.success) {
     // Such as a proxy's own error page.
     const message = `The service answered with HTTP status ${status}. Check its address, or try again shortly.`;
@@ -167,12 +168,4 @@ function refusal({ status, headers }: Response, text: string): ApiError {
   }
   const { code, title, detail, type, status: _status, ...details } = parsed.data;
   return new ApiError(code, detail ?? title, details, status, retryAfter);
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -3,11 +3,13 @@ import { invite } from '../../src/server/accounts/invitations.ts';
 import { listen } from '../../src/server/http/listen.ts';
 import { migrate } from '../../src/server/infra/database.ts';
 import { changeInstallation } from '../../src/server/infra/installation.ts';
+import { queueMail } from '../../src/server/infra/mail.ts';
 import { MasterKeys, versionOf } from '../../src/server/infra/master-keys.ts';
 import { recordBackup, walletsWithoutBackup } from '../../src/server/operator/backups.ts';
 import { rotateMasterKey, versionsInUse } from '../../src/server/operator/master-key.ts';
 import { startMetrics } from '../../src/server/operator/metrics.ts';
 import { startService } from '../../src/server/service.ts';
+import { newToken } from '../api/support.js';
 import { codeOf, httpCaller, refusal } from '../support/http.js';
 import { claim, press, recoveryToken } from '../support/losses.js';
 import { newEmail, newOwner, strangerAddress } from '../support/owner.js';
@@ -137,6 +139,37 @@ test('a backup counts only if it succeeds, and only for wallets complete before 
   let during;
   await recordBackup(service.db, async () => void (during = await owner.newWallet()));
   expect(await missing()).toEqual([during.id]);
+});
+
+test('a mail that cannot be decrypted keeps back no other', async () => {
+  const [damaged, ...sound] = [newEmail(), newEmail(), newEmail()];
+  await service.db.transaction(async (trx) => {
+    await queueMail(service.ctx, trx, { to: damaged, subject: 'Notice', text: 'Text' });
+    await trx('secrets')
+      .whereLike('name', 'mail/%')
+      .update({ ciphertext: randomBytes(64) });
+    for (const to of sound) await queueMail(service.ctx, trx, { to, subject: 'Notice', text: 'Text' });
+  });
+  await service.settle();
+  expect([damaged, ...sound].map((to) => service.mailbox.to(to).length)).toEqual([0, 1, 1]);
+  await service.db('mails').whereNotNull('due_at').delete();
+  await service.db('secrets').whereLike('name', 'mail/%').delete();
+});
+
+test('an instance keeps serving while a later version adds columns', async () => {
+  const wallet = await owner.newWallet({ coins: [100_000, 100_000] });
+  const { api } = await newToken(owner, wallet);
+  const use = async () => {
+    expect((await wallet.withdraw(10_000)).status).toBe('broadcast');
+    for (const page of ['', '/coins', '/transactions']) await api.get(wallet.path + page);
+  };
+  await use();
+  const tables = await service.db('pg_tables').where({ schemaname: 'public' }).pluck('tablename');
+  const alter = async (change) => {
+    for (const table of tables) await service.db.raw(`alter table ?? ${change}`, [table]);
+  };
+  await alter('add column later integer');
+  await use().finally(() => alter('drop column later'));
 });
 
 test('metrics show mail that waits and how far the ledger lags', async () => {

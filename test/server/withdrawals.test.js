@@ -4,7 +4,10 @@ import { randomKey } from '../../src/core/keys.ts';
 import { parseRecipient } from '../../src/core/recipients.ts';
 import { inspect, readPsbt } from '../../src/core/tx/inspect.ts';
 import { cosign, takeSignatures } from '../../src/core/tx/sign.ts';
+import { lockAccount } from '../../src/server/accounts/lock.ts';
 import { withServiceKey } from '../../src/server/signer/service-keys.ts';
+import { walletById } from '../../src/server/wallets/queries.ts';
+import { reconcile } from '../../src/server/withdrawals/reconcile.ts';
 import { codeOf, httpCaller, refusal } from '../support/http.js';
 import { newOwner, strangerAddress } from '../support/owner.js';
 import { bend, coinsOf, craft } from '../support/psbt.js';
@@ -311,6 +314,20 @@ describe('a withdrawal', () => {
     expect(rest).toMatchObject({ status: 'broadcast', change: 0, coins: [{ txid: first.txid }] });
     await service.mine();
     expect((await wallet.read()).balance).toEqual({ confirmed: 0, pending: 0, spendable: 0 });
+  });
+
+  test('that the ledger sees as it was sent is not sent again before its time', async () => {
+    const wallet = await owner.newWallet({ coins: [100_000] });
+    const { id } = await wallet.withdraw(10_000);
+    const stored = () => service.db('withdrawals').where({ id }).first();
+    const sent = await stored();
+    const change = { kind: 'seen', intentId: sent.intent_id };
+    await service.db.transaction(async (trx) =>
+      reconcile(service.ctx, trx, await lockAccount(trx, owner.id), await walletById(trx, wallet.id), [
+        change,
+      ]),
+    );
+    expect(await stored()).toMatchObject({ status: 'broadcast', due_at: sent.due_at });
   });
 
   test('that the network forgets is sent again, byte for byte, across a restart', async () => {

@@ -47,16 +47,17 @@ interface MailRow {
 export async function sendDueMail(ctx: Context, mailer: Mailer) {
   for (;;) {
     const rows = await claimDue<MailRow>(ctx, 'mails', MINUTE, MAILS_AT_ONCE);
-    const stored = await Promise.all(rows.map(({ id }) => readSecret(ctx, ctx.db, label(id))));
-    // Without its text, another instance has just sent it.
-    const handled = await Promise.all(
-      rows.map((row, at) => !stored[at] || deliver(ctx, mailer, row, stored[at])),
-    );
-    if (rows.length === 0 || handled.includes(false)) return;
+    const texts = rows.map(({ id }) => readSecret(ctx, ctx.db, label(id)));
+    // All are read first, so that they leave in order. One that fails does not keep back the others.
+    await Promise.allSettled(texts);
+    const deliveries = rows.map(async (row, at) => deliver(ctx, mailer, row, await texts[at]));
+    await Promise.allSettled(deliveries);
+    if (rows.length === 0 || (await Promise.all(deliveries)).includes(false)) return;
   }
 }
 
-async function deliver(ctx: Context, mailer: Mailer, row: MailRow, stored: Buffer): Promise<boolean> {
+async function deliver(ctx: Context, mailer: Mailer, row: MailRow, stored?: Buffer): Promise<boolean> {
+  if (!stored) return true; // Another instance has just sent it.
   const { id, topic, attempts } = row;
   const unsent = ctx.db('mails').where({ id }).whereNotNull('due_at');
   let outcome: Outcome;
