@@ -38,6 +38,9 @@ export function tokenCases(world) {
     expect(await brokenRules(draft(small, 20_000, payee))).toEqual(['token_limit']);
     const large = await newToken(owner, wallet, { dailyLimit: 1_000_000 });
     expect(await brokenRules(draft(large, 90_000))).toEqual(['daily_limit']);
+    // What one token spent is not held against another's limit.
+    const other = await newToken(owner, wallet, { dailyLimit: 30_000 });
+    expect((await draft(other, 20_000)).status).toBe('draft');
   });
 
   test('a token works only from its addresses, and only until it expires', async () => {

@@ -1,5 +1,6 @@
 import { ask } from '../../src/server/infra/questions.ts';
 import { balanceOf, unspentCoins } from '../../src/server/ledger/coins.ts';
+import { startLedger } from '../../src/server/ledger/watcher.ts';
 import { eventually } from '../support/eventually.js';
 import { newOwner, strangerAddress } from '../support/owner.js';
 import { startTestService } from '../support/service.js';
@@ -35,12 +36,25 @@ test('catches up on a reorg, a spend and more than 2016 blocks that came while t
 
 test('a scan goes on past the addresses that one update takes, though few transactions pay them', async () => {
   const wallet = await watchedWallet(owner);
-  const paid = Array.from({ length: 150 }, (_, at) => ({
+  const paid = Array.from({ length: 280 }, (_, at) => ({
     address: addressAt(wallet, 20 * at),
     amount: 1000n,
   }));
-  await service.chain.pay(paid);
-  await service.settle();
+  const claimedCaughtUp = [];
+  await service.restart(async () => {
+    await chain.pay(paid);
+    const [{ syncs_asked: ticket }] = await service
+      .db('ledger_state')
+      .update({ syncs_asked: service.db.raw('syncs_asked + 1') }, ['syncs_asked']);
+    const ledger = await startLedger(service.ctx, {
+      electrumUrls: [chain.electrumUrl],
+      onWalletChange: async (trx) =>
+        claimedCaughtUp.push(Boolean(await trx('ledger_state').where('syncs_done', '>=', ticket).first())),
+    });
+    await ledger.settled().finally(ledger.stop);
+  });
+  expect(claimedCaughtUp.length).toBeGreaterThan(1);
+  expect(claimedCaughtUp).not.toContain(true);
   expect((await wallet.read()).balance.pending).toBe(1000 * paid.length);
 });
 

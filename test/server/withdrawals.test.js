@@ -316,6 +316,15 @@ describe('a withdrawal', () => {
     expect((await wallet.read()).balance).toEqual({ confirmed: 0, pending: 0, spendable: 0 });
   });
 
+  test("has a change address of its own, and reuses a cancelled one's", async () => {
+    const wallet = await owner.newWallet({ coins: [100_000, 100_000] });
+    const indexOf = ({ psbt }) =>
+      inspect(readPsbt(psbt), wallet.descriptor, { maxChangeIndex: 1000, minSatPerKvb: 1 }).change[0].index;
+    const drafts = [await wallet.draft(10_000), await wallet.draft(10_000)];
+    await owner.api.post(`/withdrawals/${drafts[0].id}/cancel`);
+    expect([...drafts, await wallet.draft(20_000)].map(indexOf)).toEqual([0, 1, 0]);
+  });
+
   test('that the ledger sees as it was sent is not sent again before its time', async () => {
     const wallet = await owner.newWallet({ coins: [100_000] });
     const { id } = await wallet.withdraw(10_000);
