@@ -37,10 +37,18 @@ const scryptOn =
     const lanes = pbkdf2(sha256, password, salt, { c: 1, dkLen: 128 * r * p });
     let taken = 0;
     let stepsDone = 0;
-    const onSteps = (steps: number) => onProgress?.((stepsDone += steps) / (N * p));
+    const faults: unknown[] = [];
+    // Thrown from a worker's listener, the caller's error could not be caught.
+    function onSteps(steps: number) {
+      try {
+        onProgress?.((stepsDone += steps) / (N * p));
+      } catch (error) {
+        faults.push(error);
+      }
+    }
 
     async function mixPairs(worker: LaneWorker) {
-      while (taken < lanes.length) {
+      while (taken < lanes.length && faults.length === 0) {
         const start = taken;
         taken += pairBytes;
         const mixed = await mix(worker, { lanes: lanes.slice(start, taken), N, r }, onSteps);
@@ -50,9 +58,11 @@ const scryptOn =
     }
 
     // When one worker fails the others still finish, so that none is ended before it has wiped its memory.
-    const results = await Promise.allSettled(workers.map(mixPairs));
+    await Promise.all(
+      workers.map((worker) => mixPairs(worker).catch((error: unknown) => faults.push(error))),
+    );
     try {
-      for (const result of results) if (result.status === 'rejected') throw result.reason;
+      if (faults.length > 0) throw faults[0];
       return pbkdf2(sha256, password, lanes, { c: 1, dkLen: length });
     } finally {
       lanes.fill(0);

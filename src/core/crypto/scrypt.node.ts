@@ -18,13 +18,12 @@ export const threads: Platform = {
   startWorker() {
     // The program's own flags and preloads have no place here.
     const thread = new Worker(AS_IN_A_BROWSER + workerSource, { eval: true, execArgv: [], env: {} });
-    // Unheard, an error between two jobs would end the program.
-    let fail = () => {};
-    thread.on('error', () => fail());
+    // Settled for good, so that a job which is sent to a dead thread fails too.
+    const ended = new Promise((resolve) => thread.on('error', resolve).on('exit', resolve));
     return {
       listen(onReply, onError) {
         thread.removeAllListeners('message').on('message', onReply);
-        fail = onError;
+        void ended.then(onError);
       },
       send: (job, transfer) => thread.postMessage(job, transfer),
       end: () => void thread.terminate(),

@@ -81,11 +81,18 @@ describe('in Node', () => {
       });
     }));
 
-  test('OpenSSL takes over where a thread fails', async () => {
+  test("an error from the caller's progress callback reaches the caller", async () => {
+    await expect(inNode(password, salt, cost, 64, refuse)).rejects.toThrow('Not on this device');
+  });
+
+  test.each([
+    ['fails', (worker) => worker.send(null, [])],
+    ['is ended', (worker) => worker.end()],
+  ])('OpenSSL takes over where a thread %s', async (_name, harm) => {
     const { startWorker } = threads;
     const start = jest.spyOn(threads, 'startWorker').mockImplementation(() => {
       const worker = startWorker();
-      return { ...worker, send: () => worker.send(null, []) };
+      return { ...worker, send: () => harm(worker) };
     });
     const progress = [];
     expect(await inNode(password, salt, cost, 64, (done) => progress.push(done))).toEqual(expected);
