@@ -27,7 +27,7 @@ export function chooseCoins<Coin extends Path & { amount: bigint }>(
   const groups = byAddress
     ? groupByAddress(pool)
     : pool.map((coin) => ({ coins: [coin], total: coin.amount }));
-  groups.sort((a, b) => descending(a.total, b.total));
+  groups.sort((a, b) => descending(a.total, b.total) || descending(a.coins[0]!.amount, b.coins[0]!.amount));
   const simple = bestSingle(groups, costs) ?? largestFirst(groups, costs);
   return simple && (withoutChange(groups, simple, costs) ?? simple).coins;
 }

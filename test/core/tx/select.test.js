@@ -189,6 +189,11 @@ test.each([
   expect(chosen(held, 4_900_000n).slice(-5)).toEqual([...large.values()]);
 });
 
+test('of two addresses that hold the same, the one with larger coins is spent', () => {
+  const scattered = Array(10).fill({ amount: 10_000n, index: 50 });
+  expect(chosen([...scattered, 100_000n, 150_000n], 200_000n)).toEqual([100_000n, 150_000n]);
+});
+
 test('one small coin among thousands of large ones avoids change', () => {
   expect(chosen([...Array(3000).fill(700_000n), 300_650n], 1_000_000n)).toEqual([300_650n, 700_000n]);
 });
