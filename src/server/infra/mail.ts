@@ -43,16 +43,16 @@ interface MailRow {
   deferred_at: Date | null;
 }
 
-/** Stops at the first failure: while the mail server is down, the rest would fail too. */
+/** Stops when none of a batch gets through: while the mail server is down, the rest would fail too. */
 export async function sendDueMail(ctx: Context, mailer: Mailer) {
   for (;;) {
     const rows = await claimDue<MailRow>(ctx, 'mails', MINUTE, MAILS_AT_ONCE);
     const texts = rows.map(({ id }) => readSecret(ctx, ctx.db, label(id)));
-    // All are read first, so that they leave in order. One that fails does not keep back the others.
+    // All are read first, so that the oldest is begun first. One that fails does not keep back the others.
     await Promise.allSettled(texts);
     const deliveries = rows.map(async (row, at) => deliver(ctx, mailer, row, await texts[at]));
     await Promise.allSettled(deliveries);
-    if (rows.length === 0 || (await Promise.all(deliveries)).includes(false)) return;
+    if (!(await Promise.all(deliveries)).includes(true)) return;
   }
 }
 
