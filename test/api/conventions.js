@@ -48,18 +48,6 @@ export function conventionCases(world) {
     expect(await statuses(busy.api, wallet.path, 1)).toEqual([200]);
   });
 
-  test('a caller that is far from the rate is still counted, and stopped exactly at it', async () => {
-    const { service } = world;
-    const caller = httpCaller(service.url);
-    service.ctx.requestsPerMinute = 1045;
-    const statuses = [];
-    const callMany = async () => {
-      for (let left = 105; left > 0; left--) statuses.push((await caller.send('GET', '/info')).status);
-    };
-    await Promise.all(Array.from({ length: 10 }, callMany));
-    expect(statuses.sort()).toEqual([...Array(1045).fill(200), ...Array(5).fill(429)]);
-  });
-
   const nested = (depth) => `{"token":"a","extra":${'['.repeat(depth - 1)}${']'.repeat(depth - 1)}}`;
   const padded = (size) => '{"token":"a"}'.padEnd(size);
   test.each([

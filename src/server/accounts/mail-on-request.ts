@@ -17,7 +17,7 @@ export async function mailOnRequest(
   write: (trx: Trx) => Promise<Omit<Mail, 'to'>>,
 ) {
   await throttle(ctx, [PER_NETWORK, clientNetwork(req)]);
-  if (!(await take(ctx, [PER_MAILBOX, `${req.route.path} ${to}`])).retryAfter) {
+  if (!(await take(ctx, [PER_MAILBOX, `${req.route.path} ${to}`]))) {
     await ctx.db.transaction(async (trx) => queueMail(ctx, trx, { to, ...(await write(trx)) }));
   }
   return {};

@@ -17,20 +17,19 @@ import type { Endpoint } from './endpoint.ts';
 import { idempotencyOf } from './idempotency.ts';
 import { Intake, type Reserve } from './intake.ts';
 import { notFound } from './problems.ts';
-import { RateLimit } from './rate-limit.ts';
+import { countRequest } from './rate-limit.ts';
 
 export function mountEndpoints(ctx: Context, endpoints: Endpoint[]): Router {
   const router = Router();
   const intake = new Intake();
-  const rateLimit = new RateLimit(ctx);
   for (const endpoint of endpoints) {
     router[endpoint.route.method](endpoint.route.path, async (req, res) => {
       res.set('Cache-Control', 'no-store');
       const caller = await admit(ctx, endpoint.route, req).catch(async (refusal: unknown) => {
-        await rateLimit.count(req);
+        await countRequest(ctx, req);
         throw refusal;
       });
-      await rateLimit.count(req, caller);
+      await countRequest(ctx, req, caller);
       await intake.during(caller?.accountId ?? 'public', (reserve) =>
         serve(endpoint, { ctx, req, res, caller }, reserve),
       );

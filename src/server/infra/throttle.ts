@@ -26,22 +26,20 @@ const limiter = (ctx: Context, { name, most, seconds, table }: Quota) =>
 
 const stored = (key: string) => sha256(key).toString('base64url');
 
-/** Takes `count` from the bucket. If it is empty, `retryAfter` is the seconds to wait. Call it outside a transaction. */
-export async function take(ctx: Context, [quota, key]: Bucket, count = 1) {
-  const { consumedPoints, msBeforeNext } = await limiter(ctx, quota)
-    .consume(stored(key), count)
-    .catch((refusal: unknown) => (refusal instanceof RateLimiterRes ? refusal : Promise.reject(refusal)));
-  const left = quota.most - consumedPoints;
-  return {
-    left,
-    refilledAt: Date.now() + msBeforeNext,
-    retryAfter: left < 0 ? Math.max(1, Math.ceil(msBeforeNext / 1000)) : undefined,
-  };
+/** Takes one from the bucket; if it is empty, gives the seconds to wait. Call it outside a transaction. */
+export async function take(ctx: Context, [quota, key]: Bucket): Promise<number | undefined> {
+  try {
+    await limiter(ctx, quota).consume(stored(key));
+    return undefined;
+  } catch (refusal) {
+    if (refusal instanceof RateLimiterRes) return Math.max(1, Math.ceil(refusal.msBeforeNext / 1000));
+    throw refusal;
+  }
 }
 
 export async function throttle(ctx: Context, ...buckets: Bucket[]) {
   for (const bucket of buckets) {
-    const { retryAfter } = await take(ctx, bucket);
+    const retryAfter = await take(ctx, bucket);
     if (retryAfter === undefined) continue;
     const minutes = Math.ceil(retryAfter / 60);
     const wait = minutes > 120 ? `${Math.ceil(minutes / 60)} hours` : `${minutes} min`;
