@@ -1,13 +1,13 @@
 // BIP32's last, unhardened step, which every address and signature takes. The `bip32` package spends as long
 // again on what is not needed here: a fingerprint, schema checks, and a second look at the new key.
 import { curve } from '#curve';
-import { hmac } from '@noble/hashes/hmac.js';
-import { sha512 } from '@noble/hashes/sha2.js';
+import { hashes } from '#hashes';
+import { concatBytes } from '@noble/hashes/utils.js';
 import type { BIP32Interface } from 'bip32';
 
 function tweak({ publicKey, chainCode }: BIP32Interface, index: number): Uint8Array {
-  const position = Uint8Array.of(index >>> 24, index >>> 16, index >>> 8, index);
-  return hmac.create(sha512, chainCode).update(publicKey).update(position).digest().subarray(0, 32);
+  const data = concatBytes(publicKey, Uint8Array.of(index >>> 24, index >>> 16, index >>> 8, index));
+  return hashes.hmacSha512(chainCode, data).subarray(0, 32);
 }
 
 // One index in 2^127 has no key. The package knows what to do then.

@@ -1,6 +1,7 @@
+import { concatBytes } from '@noble/hashes/utils.js';
 import { hex } from '@scure/base';
 import type { BIP32Interface } from 'bip32';
-import { opcodes, script as scripts } from 'bitcoinjs-lib';
+import { opcodes } from 'bitcoinjs-lib';
 import { childPublicKey } from './child-keys.ts';
 import { withChecksum, withoutChecksum } from './descriptor-checksum.ts';
 import { TercetError } from './errors.ts';
@@ -128,12 +129,11 @@ export function derive(descriptor: Descriptor, branch: Branch, index: number): D
   // BIP67 sorts each address's own keys, not the extended keys.
   const order = KEY_ROLES.toSorted((a, b) => compareKeys(publicKeys[a], publicKeys[b]));
   const { OP_2, OP_3, OP_CHECKMULTISIG } = opcodes;
-  const multisigScript = scripts.compile([
-    OP_2,
-    ...order.map((role) => publicKeys[role]),
-    OP_3,
-    OP_CHECKMULTISIG,
-  ]);
+  const multisigScript = concatBytes(
+    Uint8Array.of(OP_2),
+    ...order.flatMap((role) => [Uint8Array.of(publicKeys[role].length), publicKeys[role]]),
+    Uint8Array.of(OP_3, OP_CHECKMULTISIG),
+  );
   const wrapped = SCRIPT_TYPES[descriptor.scriptType].wrap(multisigScript);
   const address = addressOf(wrapped.script, descriptor.network)!;
   return { branch, index, address, multisigScript, publicKeys, order, ...wrapped };

@@ -1,4 +1,5 @@
-import { crypto, opcodes, script } from 'bitcoinjs-lib';
+import { concatBytes } from '@noble/hashes/utils.js';
+import { crypto, opcodes } from 'bitcoinjs-lib';
 import type { NetworkName, ScriptTypeName } from './names.ts';
 
 /** An output's script, and the scripts that BIP174 has a signer be told of. */
@@ -21,8 +22,9 @@ interface ScriptType {
 }
 
 const { OP_0, OP_EQUAL, OP_HASH160 } = opcodes;
-const sh = (inner: Uint8Array) => script.compile([OP_HASH160, crypto.hash160(inner), OP_EQUAL]);
-const wsh = (inner: Uint8Array) => script.compile([OP_0, crypto.sha256(inner)]);
+const sh = (inner: Uint8Array) =>
+  concatBytes(Uint8Array.of(OP_HASH160, 20), crypto.hash160(inner), Uint8Array.of(OP_EQUAL));
+const wsh = (inner: Uint8Array) => concatBytes(Uint8Array.of(OP_0, 32), crypto.sha256(inner));
 const bip48 = (type: number) => (network: NetworkName) =>
   `m/48h/${network === 'mainnet' ? 0 : 1}h/0h/${type}h`;
 

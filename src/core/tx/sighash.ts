@@ -1,5 +1,5 @@
 // SIGHASH_ALL for every input, from one serialisation. bitcoinjs serialises anew for each input.
-import { sha256 } from '@noble/hashes/sha2.js';
+import { hashes } from '#hashes';
 import { concatBytes } from '@noble/hashes/utils.js';
 import { Transaction } from 'bitcoinjs-lib';
 import { SCRIPT_TYPES } from '../script-types.ts';
@@ -22,11 +22,11 @@ export function sighashes({ descriptor, tx, inputs }: Inspection): Uint8Array[] 
 
   if (!SCRIPT_TYPES[descriptor.scriptType].segwit) {
     // The transaction with this input's script filled in. All before that script is hashed only once.
-    const before = sha256.create();
+    const before = hashes.sha256();
     return inputs.map((_, at) => {
       before.update(bytes.subarray(at === 0 ? 0 : scriptStart(at - 1), scriptStart(at)));
       const after = bytes.subarray(scriptStart(at) + 1);
-      return sha256(before.clone().update(scriptCode(at)).update(after).update(SIGHASH_ALL).digest());
+      return sha256(hashes.sha256(before).update(scriptCode(at)).update(after).update(SIGHASH_ALL).digest());
     });
   }
 
@@ -41,6 +41,7 @@ export function sighashes({ descriptor, tx, inputs }: Inspection): Uint8Array[] 
   );
 }
 
+const sha256 = (data: Uint8Array) => hashes.sha256().update(data).digest();
 const hash256 = (...parts: Uint8Array[]) => sha256(sha256(concatBytes(...parts)));
 
 function uint64(value: bigint): Uint8Array {

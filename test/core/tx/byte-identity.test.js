@@ -7,11 +7,15 @@ import * as tiny from 'tiny-secp256k1';
 import { curve as browser } from '../../../src/core/crypto/curve.browser.ts';
 import { curve as node } from '../../../src/core/crypto/curve.node.ts';
 import { uniformCurve } from '../../../src/core/crypto/curve.ts';
+import { hashes as portableHashes } from '../../../src/core/crypto/hashes.browser.ts';
+import { hashes as nativeHashes } from '../../../src/core/crypto/hashes.node.ts';
 import { KEY_ROLES, SCRIPT_TYPE_NAMES } from '../../../src/core/names.ts';
 
 const BACK_ENDS = { node, browser, wasm: uniformCurve(tiny) };
 const curve = { ...node };
 jest.unstable_mockModule('#curve', () => ({ curve }));
+const hashes = { ...nativeHashes };
+jest.unstable_mockModule('#hashes', () => ({ hashes }));
 const { inspected, PAYEES, payment, testWallet, toHex } = await import('../fixtures.js');
 const { readPsbt } = await import('../../../src/core/tx/inspect.ts');
 const { cosign, signPsbt, takeSignatures } = await import('../../../src/core/tx/sign.ts');
@@ -79,6 +83,7 @@ test.each([
 ])('random payments on the %s back end', (name, numRuns) => {
   const sign = jest.fn(BACK_ENDS[name].sign);
   Object.assign(curve, BACK_ENDS[name], { sign });
+  Object.assign(hashes, name === 'browser' ? portableHashes : nativeHashes);
   fc.assert(fc.property(cases(), expectIdentical), { seed: numRuns, numRuns });
   expect(sign).toHaveBeenCalled();
 });
