@@ -17,6 +17,7 @@ export const KNOWN_ANSWER = {
   text: '6PYQVCbu7HoX8XX22cYtTRGzuJgWgBUyNxNa9GEzmLsb9sAHkYWV3RM76X',
 };
 let knownAnswerHolds = false;
+let curveIsReady = false;
 
 /**
  * Plain mode, compressed. One wrong bit would lock the owner out for good, so this device must first
@@ -72,8 +73,13 @@ export async function decryptKey(
 
 /** Undefined for a wrong password. */
 async function open(text: string, password: string, onProgress?: OnProgress) {
+  function report(fraction: number) {
+    // A first multiplication builds the curve's table, which can be done while the workers mix.
+    curveIsReady ||= curve.pointFromScalar(KNOWN_ANSWER.privateKey) !== null;
+    onProgress?.(fraction);
+  }
   try {
-    const { privateKey, compressed } = await bip38.decryptAsync(text, password, onProgress);
+    const { privateKey, compressed } = await bip38.decryptAsync(text, password, report);
     const copy = new Uint8Array(privateKey);
     privateKey.fill(0);
     // In EC-multiply mode the package checks nothing, and gives some other key for a wrong password.

@@ -26,10 +26,7 @@ export function romix(N: u32, r: u32): void {
   for (let step: u32 = 0; step < N; step++) {
     const fromA = (load<u32>(x + block - 64) & (N - 1)) * row;
     const fromB = (load<u32>(x + row - 64) & (N - 1)) * row;
-    for (let at: u32 = 0; at < block; at += 16) {
-      xorInto(x + at, fromA + at);
-      xorInto(x + block + at, fromB + block + at);
-    }
+    xorRow(x, fromA, fromB, block);
     blockMix(x, y, block);
     const mixed = y;
     y = x;
@@ -101,6 +98,14 @@ function blockMix(source: u32, target: u32, block: u32): void {
     v128.store(outB, (b1 = i32x4.add(b1, startB1)), 16);
     v128.store(outB, (b2 = i32x4.add(b2, startB2)), 32);
     v128.store(outB, (b3 = i32x4.add(b3, startB3)), 48);
+  }
+}
+
+/** Exported so that it is not inlined: an engine optimises a hot function only from its next call on. */
+export function xorRow(target: u32, fromA: u32, fromB: u32, block: u32): void {
+  for (let at: u32 = 0; at < block; at += 16) {
+    xorInto(target + at, fromA + at);
+    xorInto(target + block + at, fromB + block + at);
   }
 }
 
