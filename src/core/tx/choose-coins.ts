@@ -1,4 +1,5 @@
 import type { Path } from '../descriptor.ts';
+import { addressKey, descending, shortlist } from './shortlist.ts';
 
 /** What the payment costs, by its number of inputs. */
 export interface Costs {
@@ -20,10 +21,11 @@ const MAX_SEARCH_STEPS = 100_000;
 
 /** Picks coins that cover the payment, or nothing if the pool cannot. */
 export function chooseCoins<Coin extends Path & { amount: bigint }>(
-  pool: Coin[],
+  all: Coin[],
   byAddress: boolean,
   costs: Costs,
 ): Coin[] | undefined {
+  const pool = shortlist(all, costs.needed(1), byAddress);
   const groups = byAddress
     ? groupByAddress(pool)
     : pool.map((coin) => ({ coins: [coin], total: coin.amount }));
@@ -35,7 +37,7 @@ export function chooseCoins<Coin extends Path & { amount: bigint }>(
 function groupByAddress<Coin extends Path & { amount: bigint }>(pool: Coin[]): Group<Coin>[] {
   const byAddress = new Map<number, Coin[]>();
   for (const coin of pool) {
-    const address = coin.index * 2 + coin.branch;
+    const address = addressKey(coin);
     const coins = byAddress.get(address);
     if (coins) coins.push(coin);
     else byAddress.set(address, [coin]);
@@ -50,9 +52,6 @@ function groupByAddress<Coin extends Path & { amount: bigint }>(pool: Coin[]): G
   }
   return groups;
 }
-
-/** Subtracting would make a new bigint for each comparison. */
-const descending = (a: bigint, b: bigint) => (a > b ? -1 : a < b ? 1 : 0);
 
 /** Of the groups that suffice alone, the one with the fewest coins, and then the least money on show. */
 function bestSingle<Coin>(groups: Group<Coin>[], costs: Costs): Group<Coin> | undefined {

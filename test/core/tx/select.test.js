@@ -180,13 +180,20 @@ test('every plan balances and pays the rate asked, and one is found whenever the
 test.each([
   ['many addresses', (at) => at],
   ['one address', () => 0],
-])('the largest of 10,000 coins on %s are found wherever they lie', (_, indexOf) => {
+])('the largest of 12,000 coins on %s are found wherever they lie', (_, indexOf) => {
   const large = new Map([0, 3999, 4000, 7001, 9999].map((at) => [at, 1_000_000n + BigInt(at)]));
-  const held = Array.from({ length: 10_000 }, (_, at) => ({
+  const held = Array.from({ length: 12_000 }, (_, at) => ({
     index: indexOf(at),
     amount: large.get(at) ?? BigInt(2000 + ((at * 7919) % 1000)),
   }));
   expect(chosen(held, 4_900_000n).slice(-5)).toEqual([...large.values()]);
+});
+
+test("among 12,000 coins the smallest that suffices is still spent, and an address's coins together", () => {
+  const held = Array.from({ length: 12_000 }, (_, at) => (at % 2 ? 5000n : 900_000n));
+  expect(chosen(held.with(7, 60_000n), 50_000n)).toEqual([60_000n]);
+  const twins = held.with(7, { amount: 2_000_000n, index: 9 });
+  expect(chosen(twins, 2_500_000n)).toEqual([5000n, 900_000n, 2_000_000n]);
 });
 
 test('of two addresses that hold the same, the one with larger coins is spent', () => {
